@@ -1,0 +1,1 @@
+"""An append-only, provable log. It knows nothing of games."""

@@ -1,0 +1,109 @@
+"""The only way into a ledger: a batch at a time, numbered without gaps, in one transaction."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from hashlib import sha256
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from ledger.core.entries import MAX_ENTRY_BYTES, Draft, read_envelope, seal
+from ledger.core.merkle import leaf_hash
+from ledger.models import Entry, Ledger, Node
+from ledger.reading import bodies_by_key
+from ledger.sql import bulk
+
+# An event's bytes, less whatever does not make it another event.
+Essence = Callable[[bytes], bytes]
+
+
+class Fate(Enum):
+    RECORDED = auto()
+    DUPLICATE = auto()
+    CONFLICT = auto()
+
+
+class Sealed(NamedTuple):
+    """An entry that lacks only its place."""
+
+    key: str
+    leaf_hash: bytes
+    body: bytes
+
+
+def seal_all(drafts: Sequence[Draft], sender: str) -> list[Sealed]:
+    """Needs no lock, so writers do it side by side."""
+    now = timezone.now()
+    return [_sealed(key, seal(event, now, sender)) for key, event in drafts]
+
+
+def append(ledger: Ledger, offered: Sequence[Sealed], essence: Essence = bytes) -> list[Fate]:
+    """Store what is new, and give each entry's fate. Durable when the transaction commits."""
+    if not offered:
+        return []
+    with transaction.atomic():
+        locked = lock(ledger)
+        standing = bodies_by_key(ledger, {entry.key for entry in offered})
+        attempts = _conflicting_attempts(offered, standing, essence)
+        taken = {*standing, *bodies_by_key(ledger, {attempt.key for attempt in attempts.values()})}
+
+        fates, fresh = [], []
+        for position, entry in enumerate(offered):
+            candidate = attempts.get(position, entry)
+            if candidate.key in taken:
+                fates.append(Fate.DUPLICATE)
+            else:
+                taken.add(candidate.key)
+                fresh.append(candidate)
+                fates.append(Fate.RECORDED if candidate is entry else Fate.CONFLICT)
+        extend(locked, fresh)
+    ledger.size, ledger.frontier = locked.size, locked.frontier
+    return fates
+
+
+def lock(ledger: Ledger) -> Ledger:
+    """The ledger as it is now, with other writers waiting until this transaction ends."""
+    return Ledger.objects.select_for_update(no_key=True).get(pk=ledger.pk)
+
+
+def extend(locked: Ledger, entries: Sequence[Sealed]) -> None:
+    """Put entries at the end of a locked ledger, and grow its tree over them."""
+    if not entries:
+        return
+    ledger_id = locked.pk
+    tree = locked.tree()
+    nodes = tree.extend([entry.leaf_hash for entry in entries], Node.LOWEST_LEVEL)
+    numbered = enumerate(entries, locked.size)
+    bulk.insert_rows(Entry, [(ledger_id, index, *entry) for index, entry in numbered])
+    bulk.insert_rows(Node, [(ledger_id, *subtree, digest) for subtree, digest in nodes.items()])
+    locked.size, locked.frontier = tree.size, bytes(tree)
+    locked.save(update_fields=["size", "frontier"])
+
+
+def conflict_key(key: str, essence: bytes) -> str:
+    """A conflict has a key of its own, so that the same attempt again is a duplicate."""
+    return f"{key}\x1e{sha256(essence).hexdigest()}"
+
+
+def _conflicting_attempts(
+    offered: Sequence[Sealed], standing: dict[str, bytes], essence: Essence
+) -> dict[int, Sealed]:
+    """The entries, by position, that differ from the first under their key; sealed as such."""
+    first = dict(standing)
+    attempts = {}
+    for position, (key, _, body) in enumerate(offered):
+        if first.setdefault(key, body) is body:
+            continue
+        attempt, stands = read_envelope(body), bytes(read_envelope(first[key]).event)
+        event = bytes(attempt.event)
+        if event != stands and (content := essence(event)) != essence(stands):
+            marked = seal(event, attempt.recorded_at, attempt.sender, conflict=True)
+            attempts[position] = _sealed(conflict_key(key, content), marked)
+    return attempts
+
+
+def _sealed(key: str, body: bytes) -> Sealed:
+    if len(body) > MAX_ENTRY_BYTES:
+        raise ValueError(f"An entry is at most {MAX_ENTRY_BYTES} bytes; its writer must check.")
+    return Sealed(key, leaf_hash(body), body)

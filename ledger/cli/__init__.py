@@ -1,0 +1,1 @@
+"""What every command shares: its common flags, its exit status, and the terminal."""

@@ -1,0 +1,96 @@
+import os
+import sys
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from enum import IntEnum
+from textwrap import dedent, indent
+from typing import Any, NoReturn
+
+from django.core.management.base import BaseCommand, CommandParser
+from django.db import DatabaseError, IntegrityError, InterfaceError
+
+from ledger import schema
+from ledger.cli.terminal import Terminal
+from ledger.core.errors import Refusal, Unreachable
+from ledger.ledgers import find_ledger
+from ledger.models import Ledger
+
+
+class Exit(IntEnum):
+    OK = 0
+    FOUND_WRONG = 1
+    REFUSED = 2
+    UNREACHABLE = 3
+    INTERRUPTED = 130
+
+
+class RoundbookCommand(BaseCommand):
+    """Parses, calls a service and prints. Expected trouble is one line and an exit status."""
+
+    examples = ""
+    reports = True  # Takes --json.
+    needs_database = True
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+
+    terminal: Terminal
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        """Add the command's own."""
+
+    def run(self, options: Namespace) -> Exit | None:
+        raise NotImplementedError
+
+    def ledger(self, options: Namespace) -> Ledger:
+        return find_ledger(options.ledger)
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        epilog = "examples:\n" + indent(dedent(self.examples).strip(), "  ")
+        return super().create_parser(
+            prog_name, subcommand, epilog=epilog, formatter_class=RawDescriptionHelpFormatter
+        )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        self.arguments(parser)
+        parser.add_argument(
+            "--ledger", default="main", metavar="NAME", help="which ledger (default: main)"
+        )
+        if self.reports:
+            parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.terminal = Terminal(as_json=options.get("json", False))
+        try:
+            if self.needs_database:
+                schema.require_current()
+            status = self.run(Namespace(**options))
+            sys.stdout.flush()
+        except Refusal as refusal:
+            self._stop(Exit.REFUSED, str(refusal))
+        except Unreachable as error:
+            self._stop(Exit.UNREACHABLE, str(error))
+        except IntegrityError:
+            raise
+        except (DatabaseError, InterfaceError) as error:
+            self._stop(Exit.UNREACHABLE, f"The database could not be used: {error}".strip())
+        except BrokenPipeError:
+            # The reader has what it wanted, as with `| head`. Keep Python from flushing again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return
+        except OSError as error:
+            self._stop(Exit.REFUSED, ": ".join(map(str, filter(None, _parts(error)))))
+        except KeyboardInterrupt:
+            self._stop(Exit.INTERRUPTED, "Interrupted. Nothing is half done: run it again.")
+        if status:
+            sys.exit(status)
+
+    def _stop(self, status: Exit, message: str) -> NoReturn:
+        self.terminal.fail(message)
+        sys.exit(status)
+
+
+def _parts(error: OSError) -> tuple[object, ...]:
+    return (error.filename, error.strerror or error)

@@ -1,0 +1,40 @@
+"""The bytes of an entry, which are hashed as they are stored and never written again."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+
+FORMAT_VERSION = 1
+MAX_ENTRY_BYTES = 65_535  # The most that a C2SP tile can hold.
+MAX_EVENT_BYTES = 64_000  # Leaves room for the envelope.
+
+
+class Draft(NamedTuple):
+    """An event on its way in. Two drafts with one `key` claim to be the same event."""
+
+    key: str
+    event: bytes
+
+
+class Envelope(msgspec.Struct, kw_only=True, omit_defaults=True):
+    v: int
+    recorded_at: datetime
+    sender: str
+    conflict: bool = False
+    event: msgspec.Raw
+
+
+read_envelope = msgspec.json.Decoder(Envelope).decode
+
+
+def seal(event: bytes, recorded_at: datetime, sender: str, *, conflict: bool = False) -> bytes:
+    return msgspec.json.encode(
+        Envelope(
+            v=FORMAT_VERSION,
+            recorded_at=recorded_at,
+            sender=sender,
+            conflict=conflict,
+            event=msgspec.Raw(event),
+        )
+    )

@@ -1,0 +1,8 @@
+from collections.abc import Callable
+
+# Told the stage of some long work, how much of it is done, and how much there is, if known.
+Progress = Callable[[str, int, int | None], None]
+
+
+def unwatched(stage: str, done: int, total: int | None) -> None:
+    """The progress of work that nobody is waiting for."""

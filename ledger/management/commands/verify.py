@@ -1,0 +1,69 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from ledger import keys
+from ledger.cli.command import Exit, RoundbookCommand
+from ledger.cli.terminal import counted
+from ledger.core.notes import MAX_NOTE_BYTES, VerifierKey
+from ledger.verification import Verification, verify
+
+
+class Command(RoundbookCommand):
+    help = "Recompute the tree and hold it against every checkpoint"
+    examples = """
+        roundbook verify
+        roundbook verify --checkpoint last-year.note --key "$(cat operator.vkey)"
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--checkpoint", type=Path, metavar="FILE", help="also a checkpoint that you kept"
+        )
+        parser.add_argument(
+            "--key",
+            action="append",
+            default=[],
+            metavar="VKEY",
+            help="a verifier key that you trust; repeat it for retired keys",
+        )
+
+    def run(self, options: Namespace) -> Exit:
+        ledger = self.ledger(options)
+        given_keys = [VerifierKey.parse(key) for key in options.key]
+        note = _read_note(options.checkpoint) if options.checkpoint else None
+        with self.terminal.progress() as progress:
+            result = verify(ledger, note, given_keys, progress)
+            # An outsider, who has only the ledger's key, can check the journal by its own name.
+            if ledger.journal and keys.verifiers(ledger.journal.origin):
+                journal = verify(ledger.journal, progress=progress)
+                problems = [f"In the journal: {problem}" for problem in journal.problems]
+                result = replace(result, problems=result.problems + problems)
+        if options.json:
+            self.terminal.json({"ok": result.ok, **asdict(result)})
+        else:
+            self._show(result)
+        return Exit.OK if result.ok else Exit.FOUND_WRONG
+
+    def _show(self, result: Verification) -> None:
+        for warning in result.warnings:
+            self.terminal.remark(warning)
+        entries = counted(result.size, "entry", "entries")
+        if not result.ok:
+            self.terminal.say(f"The ledger of {entries} does not verify.", "bold red")
+            for problem in result.problems:
+                self.terminal.say(f"  {problem}")
+            return
+        agreed = counted(result.checkpoints, "checkpoint")
+        self.terminal.say(f"Verified: {entries}, held against {agreed}.", "green")
+        if unsigned := result.size - result.signed_size:
+            self.terminal.say(f"No checkpoint covers the last {unsigned:,} yet.")
+
+
+def _read_note(path: Path) -> bytes:
+    """The note as it was signed, whatever an editor or a mail program did to its line ends."""
+    with path.open("rb") as file:
+        content = file.read(MAX_NOTE_BYTES + 1)
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):  # As PowerShell's > writes it.
+        content = content.decode("utf-16", errors="replace").encode()
+    return b"\n".join(content.removeprefix(b"\xef\xbb\xbf").strip().splitlines()) + b"\n"

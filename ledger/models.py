@@ -1,0 +1,71 @@
+"""Triggers keep entries, nodes and checkpoints write-once: see `ledger.schema`."""
+
+from typing import Any
+
+from django.db import models
+
+from ledger.core.merkle import Frontier
+from ledger.fields import NameField
+
+
+class Ledger(models.Model):
+    """One log. Its row is the counter that numbers entries, and the lock that orders writers."""
+
+    id = models.AutoField(primary_key=True)
+    name = NameField(unique=True)
+    origin = NameField(unique=True)
+    size = models.BigIntegerField(default=0)
+    frontier = models.BinaryField(default=b"")
+    # What the service and its users decide is kept apart from what the operator reports.
+    journal = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
+
+    def tree(self) -> Frontier:
+        return Frontier.from_bytes(self.size, bytes(self.frontier))
+
+    def with_journal(self) -> list["Ledger"]:
+        return [self, self.journal] if self.journal else [self]
+
+
+def ledger_key() -> Any:
+    """The first column of a large table's keys, so it needs no index of its own.
+
+    It has no constraint either: ledgers are never deleted, and a check on each row would
+    halve the speed of a COPY.
+    """
+    return models.ForeignKey(
+        Ledger, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+"
+    )
+
+
+class Entry(models.Model):
+    pk = models.CompositePrimaryKey("ledger_id", "index")
+    ledger = ledger_key()
+    index = models.BigIntegerField()
+    key = NameField()
+    leaf_hash = models.BinaryField()
+    body = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ledger", "key"], name="entry_key")]
+
+
+class Node(models.Model):
+    """The hash of a perfect subtree. Lower ones are cheap to work out from the leaves."""
+
+    LOWEST_LEVEL = 8
+
+    pk = models.CompositePrimaryKey("ledger_id", "level", "offset")
+    ledger = ledger_key()
+    level = models.SmallIntegerField()
+    offset = models.BigIntegerField()
+    hash = models.BinaryField()
+
+
+class Checkpoint(models.Model):
+    ledger = ledger_key()
+    size = models.BigIntegerField()
+    note = models.TextField()
+    signed_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["ledger", "size", "id"], name="checkpoint_size")]

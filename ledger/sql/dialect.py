@@ -1,0 +1,36 @@
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from django.db import connection, models
+
+from ledger.sql import postgresql, sqlite
+
+Row = tuple[Any, ...]
+
+
+class Dialect(Protocol):
+    def fetch(self, query: str, params: Sequence[object]) -> list[Row]: ...
+
+    def insert(
+        self, table: str, fields: Sequence["models.Field[Any, Any]"], rows: Iterable[Row]
+    ) -> None: ...
+
+    def key_part(self, position: int, kind: type) -> str:
+        """The SQL for one part of the key that `for_each_key` is on."""
+
+    def for_each_key(self, columns: str, table: str, where: str) -> str:
+        """A query that probes an index once for each key in its one parameter, a JSON array."""
+
+    def lock(self, name: str, *, wait: bool) -> AbstractContextManager[bool]:
+        """A lock between processes, which holds no transaction open and dies with its holder."""
+
+    def write_once(self, table: str, *unique_keys: Sequence[str]) -> list[str]:
+        """The statements that make a table refuse every change but a new row."""
+
+    def unguarded(self, tables: Iterable[str]) -> list[str]:
+        """Those of the tables whose `write_once` triggers are missing or switched off."""
+
+
+def dialect() -> Dialect:
+    return postgresql if connection.vendor == "postgresql" else sqlite

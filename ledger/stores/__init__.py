@@ -1,0 +1,1 @@
+"""Places outside the database where a file, once written, stays as it is."""

@@ -1,0 +1,108 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import F
+
+from ledger import keys
+from ledger.core.notes import VerifierKey
+from ledger.core.progress import Progress, unwatched
+from ledger.models import Entry, Ledger
+from ledger.schema import WRITE_ONCE
+from ledger.sql.dialect import dialect
+from ledger.verification.claims import GIVEN, Claim, claims
+from ledger.verification.problems import Problems, span
+from ledger.verification.scan import Scan
+
+
+@dataclass(frozen=True)
+class Verification:
+    size: int
+    signed_size: int
+    checkpoints: int
+    problems: list[str]
+    warnings: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+def verify(
+    ledger: Ledger,
+    checkpoint: bytes | None = None,
+    given_keys: Sequence[VerifierKey] = (),
+    progress: Progress = unwatched,
+) -> Verification:
+    """Safe to run while events are recorded and checkpoints signed."""
+    ledger.refresh_from_db()
+    problems = Problems()
+    scan = Scan(ledger, problems, progress)
+    witness = _Witness(ledger, given_keys, problems)
+
+    for claim in claims(ledger, checkpoint, problems):
+        if claim.head.size > ledger.size:
+            ledger.refresh_from_db()  # It may have been signed since the pass began.
+        scan.advance_to(min(claim.head.size, ledger.size))
+        witness.hold(claim, scan)
+    scan.advance_to(ledger.size)
+    scan.check_frontier()
+    witness.finish()
+    _check_for_strays(ledger, problems)
+
+    warnings = [
+        f"The write-once triggers on {table} are off. `roundbook migrate` puts them back."
+        for table in dialect().unguarded(WRITE_ONCE)
+    ]
+    return Verification(ledger.size, witness.signed_size, witness.agreed, problems.all(), warnings)
+
+
+class _Witness:
+    """Holds the tree against each checkpoint in turn."""
+
+    def __init__(self, ledger: Ledger, given: Sequence[VerifierKey], problems: Problems) -> None:
+        self.signed_size = 0
+        self.agreed = 0
+        self._given = given
+        self._own = keys.verifiers(ledger.origin)
+        self._unused = set(given)
+        self._problems = problems
+        self._last: Claim | None = None
+
+    def hold(self, claim: Claim, scan: Scan) -> None:
+        if claim.place != GIVEN and self._last and claim.note == self._last.note:
+            return  # An anchor's copy of the checkpoint just seen.
+        self._last = claim
+        self._unused -= {key for key in self._unused if claim.note.is_signed_by([key])}
+        head, tree = claim.head, scan.tree
+        if not claim.note.is_signed_by(self._trusted(claim)):
+            self._problems.add(f"{claim.place} is not signed by a trusted key.")
+        elif head.size > tree.size:
+            lost = span(range(tree.size, head.size))
+            self._problems.add(f"{claim.place} covers {lost}, but the tail was cut before that.")
+        elif head.size < tree.size:
+            self._problems.add(f"{claim.place} is filed under a size that it does not state.")
+        elif head.root != tree.root:
+            suspects = span(range(min(self.signed_size, head.size - 1), head.size))
+            self._problems.add(f"{claim.place} does not match the ledger: look at {suspects}.")
+        else:
+            self.signed_size = head.size
+            self.agreed += 1
+
+    def finish(self) -> None:
+        for key in self._unused - set(self._own):
+            self._problems.add(f"The key {key} signed no checkpoint of this ledger.")
+
+    def _trusted(self, claim: Claim) -> Sequence[VerifierKey]:
+        # Whoever brings a checkpoint and a key is asking about that pair, and trusts no key here.
+        if claim.place == GIVEN and self._given:
+            return self._given
+        return [*self._own, *self._given]
+
+
+def _check_for_strays(ledger: Ledger, problems: Problems) -> None:
+    # One statement, so that it sees the entries and the counter at the same instant.
+    entries = Entry.objects.filter(ledger=ledger)
+    beyond = entries.filter(index__gte=ledger.size).filter(index__gte=F("ledger__size"))
+    for strays in (entries.filter(index__lt=0), beyond):
+        for index in strays.order_by("index").values_list("index", flat=True)[:10]:
+            problems.add(f"Entry {index} was inserted: the ledger never numbered it.")
