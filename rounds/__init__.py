@@ -1,0 +1,1 @@
+"""The events, the games' maths, and what the events add up to."""

@@ -1,0 +1,135 @@
+"""One game's certificates and configurations, and which of them were in force when."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from fractions import Fraction
+from operator import attrgetter, itemgetter
+from typing import Generic, NamedTuple, TypeVar
+
+from rounds.core.events import (
+    BuildCertified,
+    CertificateWithdrawn,
+    Event,
+    GameConfigured,
+    Limits,
+    ProfileCertified,
+)
+from rounds.engines.interface import Engine, Unavailable
+from rounds.engines.registry import load_engine
+
+T = TypeVar("T")
+_NO_LIMITS = Limits()
+
+
+class Profile(NamedTuple):
+    certificate: ProfileCertified
+    engine: Engine | Unavailable
+
+    @property
+    def name(self) -> str:
+        return self.certificate.profile
+
+
+class Terms(NamedTuple):
+    """What governs a bet placed at one moment."""
+
+    configuration: GameConfigured | None = None
+    profile: Profile | None = None  # None unless it is both configured and certified.
+    shared_rounds: bool = False
+
+    def limits(self, currency: str) -> Limits:
+        return (
+            self.configuration.limits.get(currency, _NO_LIMITS)
+            if self.configuration
+            else _NO_LIMITS
+        )
+
+    @property
+    def is_below_minimum(self) -> bool:
+        minimum = self.configuration and self.configuration.min_rtp_percent
+        if not minimum or not self.profile:
+            return False
+        return Fraction(self.profile.certificate.rtp_percent) < Fraction(minimum)
+
+
+class Period(NamedTuple):
+    start: datetime
+    end: datetime | None
+
+
+class Timeline(Generic[T]):
+    """A value that changes at moments, which are given in order."""
+
+    def __init__(self, initial: T) -> None:
+        self._initial = initial
+        self.changes: list[tuple[datetime, T]] = []
+
+    def at(self, moment: datetime) -> T:
+        position = bisect_right(self.changes, moment, key=itemgetter(0))
+        return self.changes[position - 1][1] if position else self._initial
+
+    def differs_from(self, other: "Timeline[T]") -> Iterator[Period]:
+        start = None
+        for moment in sorted({moment for moment, _ in self.changes + other.changes}):
+            if self.at(moment) != other.at(moment):
+                start = start or moment
+            elif start:
+                yield Period(start, moment)
+                start = None
+        if start:
+            yield Period(start, None)
+
+
+class Catalogue:
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.events = sorted(events, key=attrgetter("order"))
+        self.certificates: dict[str, list[ProfileCertified]] = defaultdict(list)
+        for event in self.events:
+            if isinstance(event, ProfileCertified):
+                self.certificates[event.profile].append(event)
+        # A profile's rules never change: the earliest certificate under its name stands.
+        self.profiles = {
+            name: Profile(first, load_engine(first.engine, first.rules))
+            for name, (first, *_) in self.certificates.items()
+        }
+        self.terms = self._terms_over_time()
+        self.builds = self._builds_over_time()
+
+    def may_run(self, build: str, profile: str, moment: datetime) -> bool:
+        return build in self.builds and profile in self.builds[build].at(moment)
+
+    def build_changes(self, before: "Catalogue") -> Iterator[tuple[str, Period]]:
+        for build, timeline in self.builds.items():
+            for period in timeline.differs_from(before.builds.get(build) or Timeline(())):
+                yield build, period
+
+    def _terms_over_time(self) -> Timeline[Terms]:
+        timeline = Timeline(Terms())
+        configuration = None
+        certified: set[str] = set()
+        for event in self.events:
+            match event:
+                case GameConfigured():
+                    configuration = event
+                case ProfileCertified():
+                    certified.add(event.profile)
+                case CertificateWithdrawn(profile=str(name)):
+                    certified.discard(name)
+                case _:
+                    continue
+            if configuration:
+                profile = self.profiles.get(configuration.profile)
+                in_force = profile if configuration.profile in certified else None
+                shared = profile is not None and profile.engine.shared_rounds
+                timeline.changes.append((event.at, Terms(configuration, in_force, shared)))
+        return timeline
+
+    def _builds_over_time(self) -> dict[str, Timeline[tuple[str, ...]]]:
+        timelines: dict[str, Timeline[tuple[str, ...]]] = {}
+        for event in self.events:
+            if isinstance(event, BuildCertified | CertificateWithdrawn) and event.build:
+                profiles = event.profiles if isinstance(event, BuildCertified) else ()
+                timelines.setdefault(event.build, Timeline(())).changes.append((event.at, profiles))
+        return timelines

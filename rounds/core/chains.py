@@ -1,0 +1,87 @@
+"""Hash chains, played backwards: link n − 1 is the SHA-256 of link n, and link 0 is public."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable
+from hashlib import sha256
+
+from rounds.core.events import HashedAs, SeedCommitted
+
+
+def link_bytes(link: str, hashed_as: HashedAs) -> bytes:
+    return link.encode() if hashed_as == "text" else bytes.fromhex(link)
+
+
+def walk(link: str, steps: int, hashed_as: HashedAs) -> str:
+    """The link that many rounds earlier."""
+    if hashed_as == "text":
+        for _ in range(steps):
+            link = sha256(link.encode()).hexdigest()
+        return link
+    digest = bytes.fromhex(link)
+    for _ in range(steps):
+        digest = sha256(digest).digest()
+    return digest.hex()
+
+
+class Chain:
+    """What is known of one chain. Every link is checked against the nearest that is known."""
+
+    def __init__(
+        self,
+        commitment: SeedCommitted,
+        proven: Iterable[tuple[int, str]] = (),
+        false: Iterable[tuple[int, str]] = (),
+    ) -> None:
+        self.commitment = commitment
+        self.hashings = 0
+        self._proven = {0: commitment.hash, **dict(proven)}
+        self._proven_nonces = sorted(self._proven)
+        self._false = {claim for claim in false if self.has_nonce(claim[0])}
+        self._false_nonces = sorted({nonce for nonce, _ in self._false})
+
+    @property
+    def latest_proven(self) -> int:
+        return self._proven_nonces[-1]
+
+    def has_nonce(self, nonce: int) -> bool:
+        return 1 <= nonce <= self.commitment.length
+
+    def proves(self, nonce: int, link: str) -> bool:
+        if not self.has_nonce(nonce):
+            return False
+        position = bisect_left(self._proven_nonces, nonce)
+        earlier = self._proven_nonces[position - 1]
+        if nonce <= self.latest_proven and self._proven_nonces[position] - nonce <= nonce - earlier:
+            return link == self.true_link(nonce)
+        if self._leads_to(earlier, nonce, link):
+            self._learn(nonce, link)
+            return True
+        self._false.add((nonce, link))
+        insort(self._false_nonces, nonce)
+        return False
+
+    def true_link(self, nonce: int) -> str | None:
+        """A proven link also proves every earlier one."""
+        if not self.has_nonce(nonce) or nonce > self.latest_proven:
+            return None
+        if nonce not in self._proven:
+            later = self._proven_nonces[bisect_left(self._proven_nonces, nonce)]
+            self._learn(nonce, self._walk(self._proven[later], later - nonce))
+        return self._proven[nonce]
+
+    def _leads_to(self, earlier: int, nonce: int, link: str) -> bool:
+        # A link that leads to a false one is false, so a swapped chain costs one long walk.
+        position = bisect_left(self._false_nonces, nonce)
+        if position and (stop := self._false_nonces[position - 1]) > earlier:
+            link, nonce = self._walk(link, nonce - stop), stop
+            if (nonce, link) in self._false:
+                return False
+        return self._walk(link, nonce - earlier) == self._proven[earlier]
+
+    def _walk(self, link: str, steps: int) -> str:
+        self.hashings += steps
+        return walk(link, steps, self.commitment.hashed_as)
+
+    def _learn(self, nonce: int, link: str) -> None:
+        self._proven[nonce] = link
+        insort(self._proven_nonces, nonce)

@@ -1,0 +1,63 @@
+"""Amounts are integers of a currency's smallest unit. Only people see a decimal point."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cache, lru_cache
+
+_COIN_DECIMALS = {
+    **dict.fromkeys(["BTC", "BCH", "LTC", "DOGE"], 8),
+    **dict.fromkeys(["ETH", "BNB", "DAI", "POL", "MATIC", "SHIB"], 18),
+    **dict.fromkeys(["USDT", "USDC", "XRP", "TRX", "ADA"], 6),
+    "SOL": 9,
+    "TON": 9,
+    "XMR": 12,
+}
+
+
+@lru_cache(maxsize=4096)
+def hundredths(multiplier_x100: int) -> Fraction:
+    return Fraction(multiplier_x100, 100)
+
+
+def payout(stake: int, multiplier: Fraction, max_payout: int | None = None) -> int:
+    won = stake * multiplier.numerator // multiplier.denominator
+    return won if max_payout is None else min(won, max_payout)
+
+
+def with_point(units: int, places: int) -> str:
+    whole, part = divmod(abs(units), 10**places)
+    return f"{'-' if units < 0 else ''}{whole:,}" + (f".{part:0{places}}" if places else "")
+
+
+def times(multiplier_x100: int) -> str:
+    return f"×{with_point(multiplier_x100, 2)}"
+
+
+def decimal(value: Fraction, places: int = 8, at_least: int = 0) -> str:
+    """Exact where that takes few enough places; otherwise cut short, with an ellipsis."""
+    for shown in range(at_least, places + 1):
+        if (scaled := value * 10**shown).denominator == 1:
+            return with_point(int(scaled), shown)
+    return with_point(int(value * 10**places), places) + "…"
+
+
+class Currencies:
+    def __init__(self, declared: Mapping[str, int] | None = None) -> None:
+        self._declared = declared or {}
+
+    def decimals(self, currency: str) -> int | None:
+        return self._declared.get(currency, _well_known().get(currency))
+
+    def show(self, amount: int, currency: str | None) -> str:
+        places = self.decimals(currency) if currency else None
+        if places is None:
+            return f"{amount:,} units" + (f" of {currency}" if currency else "")
+        return f"{with_point(amount, places)} {currency}"
+
+
+@cache
+def _well_known() -> dict[str, int]:
+    from iso4217 import Currency  # It parses its table on import.
+
+    listed = {money.code: money.exponent for money in Currency if money.exponent is not None}
+    return listed | _COIN_DECIMALS

@@ -1,0 +1,40 @@
+"""Events as they come back out of the ledger."""
+
+from datetime import datetime
+from decimal import Decimal
+
+import msgspec
+
+from ledger.core.errors import Refusal
+from rounds.core.events import AnyEvent
+
+
+class Recorded(msgspec.Struct, gc=False):
+    event: AnyEvent
+    recorded_at: datetime
+    sender: str
+    conflict: bool = False
+    index: int = -1
+
+    @property
+    def grace_from(self) -> datetime:
+        """A server's clock that runs ahead cannot put off a finding."""
+        return min(self.event.at, self.recorded_at)
+
+
+class DamagedEntry(Refusal):
+    def __init__(self, index: int) -> None:
+        super().__init__(f"Entry {index} is missing or unreadable. Run `roundbook verify`.")
+
+
+decode_event = msgspec.json.Decoder(AnyEvent, float_hook=Decimal).decode
+_decode_entry = msgspec.json.Decoder(Recorded, float_hook=Decimal).decode
+
+
+def decode_entry(index: int, body: bytes) -> Recorded:
+    try:
+        recorded = _decode_entry(body)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise DamagedEntry(index) from None
+    recorded.index = index
+    return recorded

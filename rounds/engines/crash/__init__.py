@@ -1,0 +1,3 @@
+from rounds.engines.crash.engine import Crash
+
+__all__ = ["Crash"]

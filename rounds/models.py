@@ -1,0 +1,170 @@
+"""Projections: an index of what the ledger says about each thing. All of it can be rebuilt."""
+
+from django.db import models
+from django.db.models import Q
+
+from ledger.fields import ExactIntegerField, ListField, NameField
+from ledger.models import Ledger, ledger_key
+from rounds.core.nonces import NonceUse
+
+_INDEX_BITS = 44
+
+
+def id_for(ledger_id: int, index: int) -> int:
+    """A projected row is numbered by the entry that began it, so a rebuild gives the same ids."""
+    return ledger_id << _INDEX_BITS | index
+
+
+class Cursor(models.Model):
+    """How many entries have been projected. It moves in the same transaction as they do."""
+
+    ledger = models.OneToOneField(Ledger, models.PROTECT, primary_key=True, related_name="+")
+    position = models.BigIntegerField(default=0)
+
+
+class Subject(models.Model):
+    """Something that events are about, with the indexes of their entries."""
+
+    NAMED_BY: tuple[str, ...] = ("name",)
+
+    id = models.BigIntegerField(primary_key=True)
+    ledger = ledger_key()
+    name = NameField()
+    entries = ListField()
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["ledger", "name"], name="%(class)s_name")]
+
+
+class GameSubject(Subject):
+    NAMED_BY = ("name", "game")
+
+    game = NameField()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.UniqueConstraint(fields=["ledger", "name", "game"], name="%(class)s_name")
+        ]
+
+
+class Game(Subject):
+    """Its entries are its certificates and configurations; one that was only played has none."""
+
+
+class Profile(GameSubject):
+    engine = NameField()
+    rtp_percent = models.TextField()
+    certified_at = models.DateTimeField()
+
+
+class Build(GameSubject):
+    certified_at = models.DateTimeField()
+
+
+class Currency(Subject):
+    decimals = models.SmallIntegerField()
+
+
+class Seed(Subject):
+    is_chain = models.BooleanField()
+    committed_at = models.DateTimeField(null=True)
+    revealed_at = models.DateTimeField(null=True)
+
+
+class Conflict(Subject):
+    """The attempts to send other content under one event id."""
+
+
+class Played(GameSubject):
+    """A bet or a round: something that happened at a time, and may have used a nonce."""
+
+    NONCES_COUNTED_BY: tuple[str, ...] = ("seed",)
+
+    at = models.DateTimeField()
+    seed = NameField(null=True)
+    nonce = models.BigIntegerField(null=True)
+    nonce_first_used_by = models.TextField(null=True)
+    nonce_gap_after = models.BigIntegerField(null=True)
+
+    class Meta(GameSubject.Meta):
+        abstract = True
+
+    @property
+    def nonce_use(self) -> NonceUse:
+        return NonceUse(self.nonce_first_used_by, self.nonce_gap_after)
+
+
+class Round(Played):
+    """`at` is its earliest event's."""
+
+    bust_x100 = models.BigIntegerField(null=True)  # As reported.
+
+    class Meta(Played.Meta):
+        indexes = [
+            models.Index(fields=["ledger", "game", "at"], name="round_time"),
+            models.Index(
+                fields=["ledger", "seed", "nonce"],
+                condition=Q(seed__isnull=False),
+                name="round_nonce",
+            ),
+        ]
+
+
+class Bet(Played):
+    """`at` is when it was placed. Until that event arrives it has no player, and no stake."""
+
+    NONCES_COUNTED_BY = ("seed", "client_seed")
+
+    round = NameField(null=True)
+    player = NameField(null=True)
+    currency = NameField(null=True)
+    stake = ExactIntegerField(null=True)
+    client_seed = NameField(null=True)
+    build = NameField(null=True)
+    has_other_builds = models.BooleanField()
+
+    class Meta(Played.Meta):
+        indexes = [
+            models.Index(fields=["ledger", "game", "at"], name="bet_time"),
+            models.Index(fields=["ledger", "player", "at"], name="bet_player"),
+            models.Index(
+                fields=["ledger", "round", "game"],
+                condition=Q(round__isnull=False),
+                name="bet_round",
+            ),
+            models.Index(
+                fields=["ledger", "seed", "client_seed", "nonce"],
+                condition=Q(seed__isnull=False),
+                name="bet_nonce",
+            ),
+        ]
+
+
+class Link(models.Model):
+    """The link that one `round.ended` reported, and what hashing has shown of it."""
+
+    id = models.BigIntegerField(primary_key=True)
+    ledger = ledger_key()
+    seed = NameField()
+    nonce = models.BigIntegerField()
+    reported = NameField()
+    is_proven = models.BooleanField(null=True)
+    true_link = NameField(null=True)
+    needs_check = models.BooleanField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["ledger", "seed", "nonce"], name="link_nonce"),
+            models.Index(
+                fields=["ledger", "seed", "nonce"],
+                condition=Q(needs_check=True),
+                name="link_to_check",
+            ),
+            models.Index(
+                fields=["ledger", "seed", "nonce"],
+                condition=Q(true_link__isnull=False),
+                name="link_known",
+            ),
+        ]

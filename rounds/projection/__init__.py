@@ -1,0 +1,1 @@
+"""Turns new entries into projections, and says which of those they may have changed."""

@@ -1,0 +1,90 @@
+"""Games, profiles, builds and currencies, and the play that a late certificate bears on."""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from django.db.models import Q, QuerySet
+
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds import queries
+from rounds.core.catalogue import Catalogue, Period
+from rounds.core.events import CurrencyDeclared, ProfileCertified
+from rounds.core.histories import History
+from rounds.core.stored import Recorded
+from rounds.models import Bet, Build, Currency, Game, Played, Profile, Round, id_for
+from rounds.projection.gathering import Arrivals, Touch, ids, project
+from rounds.projection.play import touch_rounds
+
+P = TypeVar("P", bound=Played)
+
+
+def project_games(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    for change in project(ledger, Game, arrivals):
+        if change.before is None:
+            continue  # Nothing of it has been played yet.
+        game = change.after.name
+        before = Catalogue(entry.event for entry in change.earlier_entries)
+        after = Catalogue(entry.event for entry in change.entries)
+        for period in after.terms.differs_from(before.terms):
+            touch_period(ledger, game, period, touch)
+        for build, period in after.build_changes(before):
+            touch_period(ledger, game, period, touch, build)
+
+
+def note_played_games(ledger: Ledger, first_entries: dict[str, int]) -> None:
+    """A game that is played without any certificate is still a game."""
+    known = {game.name for game in queries.by_name(ledger, Game, [(n,) for n in first_entries])}
+    bulk.insert(
+        [
+            Game(id=id_for(ledger.pk, index), ledger=ledger, name=name, entries=[])
+            for name, index in first_entries.items()
+            if name not in known
+        ]
+    )
+
+
+def project_profiles(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    touch(Profile, ids(project(ledger, Profile, arrivals, _profile_columns)))
+
+
+def project_builds(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    project(ledger, Build, arrivals, lambda entries: {"certified_at": History(entries).began_at})
+
+
+def project_currencies(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    touch(Currency, ids(project(ledger, Currency, arrivals, _currency_columns)))
+
+
+def touch_period(
+    ledger: Ledger, game: str, period: Period, touch: Touch, build: str | None = None
+) -> None:
+    """The play that is judged by what was in force then; with a build, only what it wrote."""
+    bets = Bet.objects.filter(ledger=ledger, game=game)
+    if build:
+        bets = bets.filter(Q(build=build) | Q(has_other_builds=True))
+    touch(Bet, _ids(_during(bets, period)))
+    # A shared round's bets go by the round's time, which may be in the period while theirs is not.
+    rounds = _during(Round.objects.filter(ledger=ledger, game=game), period)
+    touch_rounds(ledger, list(_ids(rounds)), touch)
+
+
+def _during(played: QuerySet[P], period: Period) -> QuerySet[P]:
+    played = played.filter(at__gte=period.start)
+    return played.filter(at__lt=period.end) if period.end else played
+
+
+def _ids(played: QuerySet[P]) -> Iterable[int]:
+    return played.values_list("id", flat=True).iterator(chunk_size=10_000)
+
+
+def _profile_columns(entries: list[Recorded]) -> dict[str, Any]:
+    first = History(entries).entries[0].event
+    assert isinstance(first, ProfileCertified)
+    return {"engine": first.engine, "rtp_percent": first.rtp_percent, "certified_at": first.at}
+
+
+def _currency_columns(entries: list[Recorded]) -> dict[str, Any]:
+    latest = History(entries).entries[-1].event
+    assert isinstance(latest, CurrencyDeclared)
+    return {"decimals": latest.decimals}

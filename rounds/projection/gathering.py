@@ -1,0 +1,56 @@
+"""A subject's row is always made afresh from all its entries, so their order cannot matter."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds import queries
+from rounds.core.stored import Recorded
+from rounds.models import Subject, id_for
+
+S = TypeVar("S", bound=Subject)
+
+# Told the ids of subjects whose audit may now come out differently.
+Touch = Callable[[type[Subject], Iterable[int]], None]
+# New entries, by the `NAMED_BY` of their subject.
+Arrivals = Mapping[tuple[str, ...], list[Recorded]]
+
+
+class Change(NamedTuple, Generic[S]):
+    before: S | None
+    after: S
+    earlier_entries: list[Recorded]
+    entries: list[Recorded]
+
+
+def project(
+    ledger: Ledger,
+    model: type[S],
+    arrivals: Arrivals,
+    columns: Callable[[list[Recorded]], dict[str, Any]] = lambda entries: {},
+) -> list[Change[S]]:
+    existing = queries.by_name(ledger, model, arrivals)
+    known = {
+        tuple(getattr(row, part) for part in model.NAMED_BY): (row, entries)
+        for row, entries in zip(existing, queries.entries_of(ledger, existing), strict=True)
+    }
+    ledger_id = ledger.pk
+    changes = []
+    for name, arrived in arrivals.items():
+        before, earlier = known.get(name) or (None, [])
+        entries = earlier + arrived
+        after = model(
+            id=before.id if before else id_for(ledger_id, entries[0].index),
+            ledger_id=ledger_id,
+            entries=[entry.index for entry in entries],
+            **dict(zip(model.NAMED_BY, name, strict=True)),
+            **columns(entries),
+        )
+        changes.append(Change(before, after, earlier, entries))
+    bulk.replace([change.after for change in changes], [row.id for row in existing])
+    return changes
+
+
+def ids(changes: Iterable[Change[S]]) -> list[int]:
+    return [change.after.id for change in changes]

@@ -1,0 +1,65 @@
+"""Bets and rounds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ledger.models import Ledger
+from rounds import queries
+from rounds.core.histories import BetHistory, RoundHistory
+from rounds.core.stored import Recorded
+from rounds.models import Bet, Round
+from rounds.projection import nonces
+from rounds.projection.gathering import Arrivals, Touch, ids, project
+
+_ROUNDS_AT_ONCE = 1000
+
+
+def project_bets(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    changes = project(ledger, Bet, arrivals, _bet_columns)
+    touch(Bet, ids(changes) + nonces.review(ledger, Bet, changes))
+
+
+def project_rounds(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    changes = project(ledger, Round, arrivals, _round_columns)
+    touch_rounds(ledger, ids(changes) + nonces.review(ledger, Round, changes), touch)
+
+
+def touch_rounds(ledger: Ledger, round_ids: Sequence[int], touch: Touch) -> None:
+    """Whatever changes a round may change its bets."""
+    for start in range(0, len(round_ids), _ROUNDS_AT_ONCE):
+        some = round_ids[start : start + _ROUNDS_AT_ONCE]
+        names = [(round_.name, round_.game) for round_ in queries.by_id(Round, some)]
+        touch(Round, some)
+        touch(Bet, queries.bet_ids_in(ledger, names))
+
+
+def _bet_columns(entries: list[Recorded]) -> dict[str, Any]:
+    history = BetHistory(entries)
+    placed, builds = history.placed, history.builds
+    columns = {"build": builds[0] if builds else None, "has_other_builds": len(set(builds)) > 1}
+    if placed is None:
+        return {**columns, "at": history.began_at}
+    return {
+        **columns,
+        "at": placed.at,
+        "build": placed.build,
+        "round": placed.round,
+        "player": placed.player,
+        "currency": placed.currency,
+        "stake": placed.stake,
+        "seed": placed.seed,
+        "client_seed": placed.client_seed,
+        "nonce": placed.nonce,
+    }
+
+
+def _round_columns(entries: list[Recorded]) -> dict[str, Any]:
+    history = RoundHistory(entries)
+    if not (ended := history.ended):
+        return {"at": history.began_at}
+    return {
+        "at": history.began_at,
+        "bust_x100": ended.bust_x100,
+        "seed": ended.seed,
+        "nonce": ended.nonce,
+    }

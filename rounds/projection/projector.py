@@ -1,0 +1,113 @@
+"""Moves a ledger's cursor over its new entries, a batch at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from ledger import reading
+from ledger.models import Ledger
+from rounds.core import events
+from rounds.core.stored import DamagedEntry, Recorded, decode_entry
+from rounds.models import (
+    Bet,
+    Build,
+    Conflict,
+    Currency,
+    Cursor,
+    Game,
+    Link,
+    Profile,
+    Round,
+    Seed,
+    Subject,
+)
+from rounds.projection import certification, play, seeds
+from rounds.projection.gathering import Arrivals, Touch, ids, project
+
+BATCH_ENTRIES = 5000
+
+
+def position(ledger: Ledger) -> int:
+    return Cursor.objects.filter(ledger=ledger).values_list("position", flat=True).first() or 0
+
+
+def read_next(ledger: Ledger) -> list[Recorded]:
+    start = position(ledger)
+    indexes = range(start, min(start + BATCH_ENTRIES, reading.current_size(ledger)))
+    bodies: dict[int, bytes] = (
+        dict(reading.page(ledger, indexes.start, indexes.stop, "body")) if indexes else {}
+    )
+    if len(bodies) < len(indexes):
+        raise DamagedEntry(min(set(indexes) - set(bodies)))
+    return [decode_entry(index, body) for index, body in bodies.items()]
+
+
+def apply(ledger: Ledger, entries: Sequence[Recorded], touch: Touch) -> None:
+    """Call inside a transaction. A batch that someone else has applied meanwhile is dropped."""
+    cursor = lock_cursor(ledger)
+    if cursor.position != entries[0].index:
+        return
+    arrivals = _by_subject(entries)
+    for model, projection in _PROJECTIONS.items():
+        if arrivals[model]:
+            projection(ledger, arrivals[model], touch)
+
+    played = [*arrivals[Round].items(), *arrivals[Bet].items()]
+    certification.note_played_games(ledger, {game: new[0].index for (_, game), new in played})
+    seeds.note_links(ledger, [entry for new in arrivals[Round].values() for entry in new])
+    cursor.position = entries[-1].index + 1
+    cursor.save()
+
+
+def lock_cursor(ledger: Ledger) -> Cursor:
+    """Whoever writes to a ledger's projections holds this until the transaction ends."""
+    return Cursor.objects.select_for_update().get_or_create(ledger=ledger)[0]
+
+
+def forget(ledger: Ledger) -> None:
+    """Drop every projection. Call inside a transaction."""
+    lock_cursor(ledger).delete()
+    for model in _PROJECTIONS:
+        model._default_manager.filter(ledger=ledger).delete()
+    Link.objects.filter(ledger=ledger).delete()
+
+
+def _project_conflicts(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    touch(Conflict, ids(project(ledger, Conflict, arrivals)))
+
+
+# Certificates and seeds come first, so that they touch only the play of earlier batches.
+_PROJECTIONS: dict[type[Subject], Callable[[Ledger, Arrivals, Touch], None]] = {
+    Game: certification.project_games,
+    Profile: certification.project_profiles,
+    Build: certification.project_builds,
+    Currency: certification.project_currencies,
+    Seed: seeds.project_seeds,
+    Round: play.project_rounds,
+    Bet: play.project_bets,
+    Conflict: _project_conflicts,
+}
+
+
+def _by_subject(entries: Sequence[Recorded]) -> dict[type[Subject], Arrivals]:
+    found: dict[type[Subject], dict[tuple[str, ...], list[Recorded]]] = {
+        model: defaultdict(list) for model in _PROJECTIONS
+    }
+    for entry in entries:
+        match entry.event:
+            case event if entry.conflict:
+                found[Conflict][event.id,].append(entry)
+            case events.BetEvent() | events.WalletPosted() as event:
+                found[Bet][event.bet, event.game].append(entry)
+            case events.RoundEvent() as event:
+                found[Round][event.round, event.game].append(entry)
+            case events.SeedCommitted() | events.SeedRevealed() as event:
+                found[Seed][event.seed,].append(entry)
+            case events.CurrencyDeclared() as event:
+                found[Currency][event.currency,].append(entry)
+            case event:
+                found[Game][event.game,].append(entry)
+                if isinstance(event, events.ProfileCertified):
+                    found[Profile][event.profile, event.game].append(entry)
+                if isinstance(event, events.BuildCertified):
+                    found[Build][event.build, event.game].append(entry)
+    return dict(found)

@@ -1,0 +1,66 @@
+"""Seeds, and the links that rounds report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds.core.events import RoundEnded
+from rounds.core.histories import SeedHistory
+from rounds.core.stored import Recorded
+from rounds.models import Bet, Link, Played, Round, Seed, id_for
+from rounds.projection.gathering import Arrivals, Touch, ids, project
+from rounds.projection.play import touch_rounds
+
+
+def project_seeds(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
+    changes = project(ledger, Seed, arrivals, _seed_columns)
+    touch(Seed, ids(changes))
+    keys = [(ledger.pk, change.after.name) for change in changes]
+    touch(Bet, _users(Bet, keys))
+    touch_rounds(ledger, _users(Round, keys), touch)
+
+    newly_committed = [
+        (ledger.pk, change.after.name)
+        for change in changes
+        if SeedHistory(change.earlier_entries).committed != SeedHistory(change.entries).committed
+    ]
+    same_seed = bulk.equal("ledger_id", "seed")
+    for (seed,) in set(bulk.probe(Link, ["seed"], same_seed, newly_committed)):
+        links = Link.objects.filter(ledger=ledger, seed=seed)
+        links.update(is_proven=None, true_link=None, needs_check=True)
+
+
+def note_links(ledger: Ledger, entries: Sequence[Recorded]) -> None:
+    """Hashing may take long, so it is left to `proving`, where it holds up nothing else."""
+    bulk.insert(
+        [
+            Link(
+                id=id_for(ledger.pk, entry.index),
+                ledger_id=ledger.pk,
+                seed=ended.seed,
+                nonce=ended.nonce,
+                reported=ended.link,
+                needs_check=True,
+            )
+            for entry in entries
+            if type(ended := entry.event) is RoundEnded
+            and ended.seed
+            and ended.link
+            and ended.nonce is not None
+        ]
+    )
+
+
+def _users(model: type[Played], keys: Sequence[bulk.Key]) -> list[int]:
+    return [id_ for (id_,) in bulk.probe(model, ["id"], bulk.equal("ledger_id", "seed"), keys)]
+
+
+def _seed_columns(entries: list[Recorded]) -> dict[str, Any]:
+    history = SeedHistory(entries)
+    committed = history.committed
+    return {
+        "is_chain": committed is not None and committed.salt is not None,
+        "committed_at": committed and committed.at,
+        "revealed_at": history.reveals[0].at if history.reveals else None,
+    }

@@ -1,0 +1,121 @@
+"""Reading projections, and the entries behind them, a batch at a time."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
+from ledger import reading
+from ledger.core.errors import NotFound, Refusal
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds.core.catalogue import Catalogue
+from rounds.core.histories import SeedHistory
+from rounds.core.money import Currencies
+from rounds.core.stored import DamagedEntry, Recorded, decode_entry
+from rounds.models import Bet, Currency, Game, GameSubject, Round, Seed, Subject
+
+S = TypeVar("S", bound=Subject)
+G = TypeVar("G", bound=GameSubject)
+
+# By origin and game, with the entries that each was made from. A large table is slow to parse.
+_catalogues: dict[tuple[str, str], tuple[list[int], Catalogue]] = {}
+
+
+class Ambiguous(Refusal):
+    pass
+
+
+def by_id(model: type[S], ids: Iterable[int]) -> list[S]:
+    return bulk.find(model, ["id"], [(id_,) for id_ in ids])
+
+
+def by_name(ledger: Ledger, model: type[S], names: Iterable[tuple[str, ...]]) -> list[S]:
+    """Each name is a tuple, in the order of the model's `NAMED_BY`."""
+    ledger_id = ledger.pk
+    return bulk.find(model, ["ledger_id", *model.NAMED_BY], [(ledger_id, *name) for name in names])
+
+
+def one_named(ledger: Ledger, model: type[G], name: str, game: str | None = None) -> G:
+    found = {row.game: row for row in bulk.find(model, ["ledger_id", "name"], _key(ledger, name))}
+    return found[_one_game(ledger, str(model._meta.model_name), name, found, game)]
+
+
+def game_of_round(ledger: Ledger, name: str, game: str | None = None) -> str:
+    """A round need have no events of its own: its bets may name it, or a bet may be one."""
+    named = bulk.equal("ledger_id", "name")
+    places = [
+        (Round, named),
+        (Bet, bulk.equal("ledger_id", "round")),
+        (Bet, f"{named} AND round IS NULL"),
+    ]
+    key = _key(ledger, name)
+    games = {game for model, where in places for (game,) in bulk.probe(model, ["game"], where, key)}
+    return _one_game(ledger, "round", name, games, game)
+
+
+def is_storable(text: str) -> bool:
+    """A NUL or a lone surrogate is in no name, and no database can be asked for one."""
+    return "\0" not in text and text == text.encode(errors="replace").decode()
+
+
+def entries_of(ledger: Ledger, subjects: Sequence[Subject]) -> list[list[Recorded]]:
+    bodies = reading.bodies_by_index(ledger, [i for subject in subjects for i in subject.entries])
+    try:
+        return [[decode_entry(i, bodies[i]) for i in subject.entries] for subject in subjects]
+    except KeyError as missing:
+        raise DamagedEntry(missing.args[0]) from None
+
+
+def seed_histories(ledger: Ledger, names: Iterable[str]) -> dict[str, SeedHistory]:
+    seeds = by_name(ledger, Seed, [(name,) for name in names])
+    histories = map(SeedHistory, entries_of(ledger, seeds))
+    return {seed.name: history for seed, history in zip(seeds, histories, strict=True)}
+
+
+def catalogues(ledger: Ledger, games: Collection[str]) -> dict[str, Catalogue]:
+    found = dict.fromkeys(games, Catalogue())
+    for game in by_name(ledger, Game, [(name,) for name in games]):
+        made_from, catalogue = _catalogues.get((ledger.origin, game.name), (None, Catalogue()))
+        if made_from != game.entries:
+            catalogue = Catalogue(entry.event for entry in entries_of(ledger, [game])[0])
+            _catalogues[ledger.origin, game.name] = (game.entries, catalogue)
+        found[game.name] = catalogue
+    return found
+
+
+def catalogue(ledger: Ledger, game: str) -> Catalogue:
+    return catalogues(ledger, [game])[game]
+
+
+def currencies(ledger: Ledger) -> Currencies:
+    return Currencies(dict(Currency.objects.filter(ledger=ledger).values_list("name", "decimals")))
+
+
+def games_with_rounds(ledger: Ledger, games: Iterable[str]) -> set[str]:
+    return {
+        game for game in games if Round.objects.filter(ledger=ledger, game=game).order_by("at")[:1]
+    }
+
+
+def bet_ids_in(ledger: Ledger, rounds: Iterable[tuple[str, str]]) -> list[int]:
+    """The bets of rounds, given by name and game. A bet with no round is one under its own id."""
+    keys = [(ledger.pk, *name) for name in rounds]
+    joined = bulk.equal("ledger_id", "round", "game")
+    alone = bulk.equal("ledger_id", "name", "game") + " AND round IS NULL"
+    return [id_ for where in (joined, alone) for (id_,) in bulk.probe(Bet, ["id"], where, keys)]
+
+
+def _key(ledger: Ledger, name: str) -> list[bulk.Key]:
+    return [(ledger.pk, name)] if is_storable(name) else []
+
+
+def _one_game(
+    ledger: Ledger, noun: str, name: str, games: Collection[str], game: str | None
+) -> str:
+    matching = sorted(found for found in games if game in (None, found))
+    if not matching:
+        place = f"the game {game!r}" if game else f"the ledger {ledger.name}"
+        raise NotFound(f"There is no {noun} {name!r} in {place}.")
+    if len(matching) > 1:
+        listed = ", ".join(matching)
+        raise Ambiguous(f"Several games have a {noun} {name!r}: {listed}. Say which, with --game.")
+    return matching[0]

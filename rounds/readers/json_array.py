@@ -1,0 +1,81 @@
+"""Splits a JSON array into its items without holding it. An item's "line" is its position."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from rounds.readers.chunks import CutShort
+from rounds.readers.items import MAX_LINE_BYTES, Item, json_item
+
+_STRING = rb'"(?:[^"\\]++|\\.)*+"'
+_TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|%s)*+' % _STRING, re.DOTALL)
+_TO_NEXT_BRACKET_OR_COMMA = re.compile(rb'(?:[^"\[\]{},]++|%s)*+' % _STRING, re.DOTALL)
+
+
+def read_json_array(chunks: Iterable[bytes]) -> Iterator[Item]:
+    number = 0
+    try:
+        for number, text in enumerate(_Splitter(iter(chunks)), 1):
+            yield json_item(number, text)
+    except CutShort as cut:
+        yield number + 1, cut
+
+
+class _Splitter:
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._buffer = b""
+        self._item_start = self._position = 0
+        self._overflowed = False
+
+    def __iter__(self) -> Iterator[bytes | None]:
+        if self._next_mark(_TO_NEXT_BRACKET) != b"[" or self._take_item():
+            raise CutShort("Not a JSON array")
+        depth = 0
+        while mark := self._next_mark(_TO_NEXT_BRACKET if depth else _TO_NEXT_BRACKET_OR_COMMA):
+            if mark in b"[{":
+                depth += 1
+            elif depth:
+                depth -= 1
+            elif mark in b",]":
+                if (item := self._take_item()) != b"":
+                    yield item
+                if mark == b"]":
+                    return self._expect_end()
+        if depth == 0 and (item := self._buffer[self._item_start :].strip()).endswith(b"}"):
+            yield None if self._overflowed else item
+        raise CutShort("The JSON array never ends: a bracket or a quote is missing here")
+
+    def _next_mark(self, skip: re.Pattern[bytes]) -> bytes:
+        """The next bracket or comma outside a string; empty at the end of the file."""
+        while True:
+            self._position = skip.match(self._buffer, self._position).end()  # type: ignore[union-attr]
+            mark = self._buffer[self._position : self._position + 1]
+            if mark not in (b"", b'"'):
+                self._position += 1
+                return mark
+            if not self._read_more():
+                return b""
+
+    def _read_more(self) -> bool:
+        chunk = next(self._chunks, None)
+        if chunk is None:
+            return False
+        scanned = self._buffer[self._item_start : self._position]
+        open_string = self._buffer[self._position :]
+        if len(scanned) + len(open_string) > MAX_LINE_BYTES:
+            backslashes = len(open_string) - len(open_string.rstrip(b"\\"))
+            scanned, open_string = b"", open_string[:1] + b"\\" * (backslashes % 2)
+            self._overflowed = True
+        self._buffer = scanned + open_string + chunk
+        self._item_start, self._position = 0, len(scanned)
+        return True
+
+    def _take_item(self) -> bytes | None:
+        item = self._buffer[self._item_start : self._position - 1].strip()
+        too_long = self._overflowed or len(item) > MAX_LINE_BYTES
+        self._item_start, self._overflowed = self._position, False
+        return None if too_long else item
+
+    def _expect_end(self) -> None:
+        if self._buffer[self._position :].strip() or any(chunk.strip() for chunk in self._chunks):
+            raise CutShort("There is more text after the JSON array's end; it was not read")

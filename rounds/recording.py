@@ -1,0 +1,72 @@
+"""Recording events: each is checked alone, and the good ones are appended in batches."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ledger import appending
+from ledger.appending import Fate
+from ledger.core.entries import Draft
+from ledger.models import Ledger
+from rounds.core.events import Event
+from rounds.core.forms import Invalid
+from rounds.core.identity import draft_of, essence
+from rounds.core.parsing import parse_event
+from rounds.readers import Item
+
+BATCH_EVENTS = 1000
+MOST_REFUSALS_LISTED = 100_000
+
+
+@dataclass
+class Receipt:
+    recorded: int = 0
+    duplicates: int = 0
+    conflicts: int = 0
+    refused: list[dict[str, object]] = field(default_factory=list)
+    refused_count: int = 0
+
+    def refuse(self, line: int, reason: str, file: str | None = None) -> None:
+        self.refused_count += 1
+        if len(self.refused) < MOST_REFUSALS_LISTED:
+            self.refused.append({"line": line, "reason": reason} | ({"file": file} if file else {}))
+
+    def count(self, fates: Sequence[Fate]) -> None:
+        self.recorded += fates.count(Fate.RECORDED)
+        self.duplicates += fates.count(Fate.DUPLICATE)
+        self.conflicts += fates.count(Fate.CONFLICT)
+
+
+def record(
+    ledger: Ledger,
+    items: Iterable[Item],
+    sender: str,
+    receipt: Receipt | None = None,
+    file: str | None = None,
+) -> Receipt:
+    """Each batch is its own commit, so what was interrupted can simply be sent again."""
+    receipt = receipt or Receipt()
+    drafts = accepted(items, receipt, file=file)
+    while batch := list(islice(drafts, BATCH_EVENTS)):
+        receipt.count(appending.append(ledger, appending.seal_all(batch, sender), essence))
+    return receipt
+
+
+def accepted(
+    items: Iterable[Item],
+    receipt: Receipt,
+    *,
+    vet: Callable[[Event], None] | None = None,
+    file: str | None = None,
+) -> Iterator[Draft]:
+    """The well-formed events. The others go on the receipt, as do any that `vet` calls invalid."""
+    for line, fields in items:
+        try:
+            if isinstance(fields, Invalid):
+                raise fields
+            event = parse_event(fields)
+            if vet:
+                vet(event)
+            yield draft_of(event)
+        except Invalid as invalid:
+            receipt.refuse(line, f"{invalid}.", file)
