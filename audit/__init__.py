@@ -1,0 +1,1 @@
+"""Judgement: what was due, what is wrong, and what is drifting."""

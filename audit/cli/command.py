@@ -1,0 +1,47 @@
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from datetime import datetime
+
+from audit import pipeline
+from ledger.cli.command import RoundbookCommand
+from ledger.core.errors import Refusal
+from ledger.models import Ledger
+from rounds.core.forms import Invalid
+from rounds.core.values import read_name, read_time
+
+
+class AuditCommand(RoundbookCommand):
+    def ledger(self, options: Namespace) -> Ledger:
+        ledger = super().ledger(options)
+        if ledger.journal_id is None:
+            raise Refusal(
+                f"{ledger.name} is a journal: it can be exported and verified, not audited."
+            )
+        return ledger
+
+    def remark_if_behind(self, ledger: Ledger) -> None:
+        if not pipeline.is_caught_up(ledger):
+            self.terminal.remark("Some events are not audited yet. `roundbook audit` catches up.")
+
+
+def add_as_of(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--as-of",
+        type=time_argument,
+        metavar="TIME",
+        help="count grace periods as if it were this time; it hides no events",
+    )
+
+
+def time_argument(text: str) -> datetime:
+    """A date alone is its midnight in UTC."""
+    try:
+        return read_time(f"{text}T00:00:00Z" if len(text) == len("2026-03-01") else text)
+    except Invalid as invalid:
+        raise ArgumentTypeError(str(invalid)) from None
+
+
+def name_argument(text: str) -> str:
+    try:
+        return read_name(text)
+    except Invalid as invalid:
+        raise ArgumentTypeError(str(invalid)) from None

@@ -1,0 +1,118 @@
+"""The audit's results, laid out for a terminal."""
+
+from collections.abc import Iterable
+
+from audit.core import explaining
+from audit.core.findings import Finding, Verdict
+from audit.models import Alert, FindingRecord
+from audit.pipeline import Summary
+from audit.replay.reports import BetReport, RoundReport
+from ledger.cli.terminal import Terminal, counted
+from rounds.core.money import Currencies
+
+_VERDICT_STYLES = {Verdict.VERIFIED: "bold green", Verdict.FAULTY: "bold red"}
+
+
+def show_summary(terminal: Terminal, summary: Summary) -> None:
+    verdicts = ", ".join(f"{count:,} {name}" for name, count in summary.verdicts.items() if count)
+    bets = counted(sum(summary.verdicts.values()), "bet")
+    terminal.say(f"{bets}: {verdicts}." if verdicts else "No bets are recorded.")
+    findings = counted(summary.findings, "open finding")
+    if summary.acknowledged_findings:
+        findings += f" ({summary.acknowledged_findings:,} acknowledged)"
+    style = "green" if summary.all_well else "bold red"
+    terminal.say(f"{findings}, {counted(summary.alerts, 'open alert')}.", style)
+    if summary.set_aside:
+        terminal.say(
+            f"{counted(summary.set_aside, 'subject')} could not be judged, through a fault in "
+            "Roundbook or a damaged entry. `roundbook findings --set-aside` lists them.",
+            "bold red",
+        )
+
+
+def show_findings(
+    terminal: Terminal, rows: Iterable[FindingRecord], currencies: Currencies
+) -> None:
+    def money(amount: int | None, row: FindingRecord) -> str:
+        return "" if amount is None else currencies.show(amount, row.currency)
+
+    terminal.table(
+        ["Kind", "Game", "Subject", "Due>", "Paid>", "What is wrong"],
+        (
+            (
+                row.kind,
+                row.game,
+                row.subject,
+                money(row.due, row),
+                money(row.paid, row),
+                _status(row),
+            )
+            for row in rows
+        ),
+    )
+
+
+def show_alerts(terminal: Terminal, alerts: Iterable[Alert]) -> None:
+    terminal.table(
+        ["Game", "Metric", "Segment", "Tipped (UTC)", "Resolved", "What was seen"],
+        (
+            (
+                alert.game,
+                f"{alert.metric} {alert.direction or ''}".strip(),
+                ", ".join(f"{name} {value}" for name, value in (alert.segment or {}).items()),
+                f"{alert.at:%Y-%m-%d %H:%M}",
+                alert.resolved_at and f"{alert.resolved_at:%Y-%m-%d %H:%M}",
+                alert.message,
+            )
+            for alert in alerts
+        ),
+    )
+
+
+def show_bet(terminal: Terminal, report: BetReport) -> None:
+    case = report.judged.case
+    style = _VERDICT_STYLES.get(report.verdict, "bold")
+    terminal.say(f"Bet {case.name} of {case.game}: {report.verdict}", style)
+    terminal.say(explaining.summary(report.judged))
+    terminal.say()
+    terminal.pairs(explaining.bet_steps(report.judged))
+    _list_findings(terminal, report.findings)
+
+
+def show_round(terminal: Terminal, report: RoundReport) -> None:
+    terminal.say(f"Round {report.name} of {report.game}", "bold")
+    if report.judged:
+        terminal.pairs(explaining.round_steps(report.judged))
+    terminal.say()
+    terminal.table(["Bet", "Player", "Stake>", "Due>", "Paid>", "Verdict"], map(_row, report.bets))
+    _list_findings(terminal, report.findings)
+
+
+def _row(report: BetReport) -> tuple[object, ...]:
+    case, due, placed = report.judged.case, report.judged.due, report.judged.case.history.placed
+    return (
+        case.name,
+        placed and placed.player,
+        placed and case.money(placed.stake),
+        "" if due is None else case.money(due),
+        case.money(case.history.paid),
+        report.verdict,
+    )
+
+
+def _list_findings(terminal: Terminal, findings: list[Finding]) -> None:
+    if findings:
+        terminal.say()
+    for finding in findings:
+        terminal.say(f"{finding.kind} on {finding.subject}: {_with_hint(finding)}", "red")
+
+
+def _with_hint(finding: Finding) -> str:
+    return f"{finding.message} {finding.hint}" if finding.hint else finding.message
+
+
+def _status(row: FindingRecord) -> str:
+    text = _with_hint(row.finding)
+    if row.acknowledged_at:
+        text += f" Acknowledged by {row.acknowledged_by}: {row.acknowledged_because}"
+    return f"Cleared {row.cleared_at:%Y-%m-%d %H:%M} UTC. {text}" if row.cleared_at else text

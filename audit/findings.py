@@ -1,0 +1,148 @@
+"""Raising, clearing and acknowledging findings. Each change is an entry in the journal."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from audit import journal
+from audit.core.findings import Finding
+from audit.models import FindingRecord
+from ledger.core.errors import NotFound
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds.core import forms
+from rounds.core.values import read_text
+
+Key = tuple[str, str, str]  # Subject, game and kind.
+
+
+class Raised(journal.Record, kw_only=True, tag="finding.raised"):
+    """Also written when an open finding's amounts change, which needs a fresh look."""
+
+    finding: Finding
+
+    @property
+    def key(self) -> Key:
+        return self.finding.key
+
+
+class _AboutFinding(journal.Record, kw_only=True):
+    kind: str
+    game: str | None
+    subject: str
+
+    @property
+    def key(self) -> Key:
+        return (self.subject, self.game or "", self.kind)
+
+
+class Cleared(_AboutFinding, kw_only=True, tag="finding.cleared"):
+    pass
+
+
+class Acknowledged(_AboutFinding, kw_only=True, tag="finding.acknowledged"):
+    reason: str
+
+
+_Change = Raised | Cleared | Acknowledged
+
+
+def open_findings(ledger: Ledger) -> QuerySet[FindingRecord]:
+    return FindingRecord.objects.filter(ledger=ledger, cleared_at=None)
+
+
+def of_subjects(ledger: Ledger, subjects: Iterable[tuple[str, str]]) -> list[FindingRecord]:
+    """Open or cleared. Each subject comes with its game, which is empty where it has none."""
+    ledger_id = ledger.pk
+    keys = [(ledger_id, *subject) for subject in subjects]
+    return bulk.find(FindingRecord, ["ledger_id", "subject", "game"], keys)
+
+
+def reconcile(
+    ledger: Ledger, subjects: Collection[tuple[str, str]], current: Iterable[Finding]
+) -> None:
+    """Make `current` the open findings of those subjects. Call with the journal locked."""
+    now = timezone.now()
+    stored = {row.finding.key: row for row in of_subjects(ledger, subjects) if not row.cleared_at}
+    changes: list[_Change] = []
+    for finding in current:
+        row = stored.pop(finding.key, None)
+        if row is None or (row.due, row.paid) != (finding.due, finding.paid):
+            changes.append(Raised(at=now, finding=finding))
+        elif row.finding != finding:
+            _describe(row, finding)
+            row.save()
+    changes += [Cleared(at=now, **_naming(row)) for row in stored.values()]
+    _commit(ledger, changes, journal.SERVICE)
+
+
+def acknowledge(ledger: Ledger, findings: QuerySet[FindingRecord], reason: str, by: str) -> int:
+    """They stay open and listed, but no longer notify or set `audit`'s exit status."""
+    if not reason.strip():
+        raise forms.Invalid("An acknowledgement needs a reason.")
+    try:
+        read_text(reason)
+    except forms.Invalid as invalid:
+        raise invalid.under("reason") from None
+    with transaction.atomic():
+        journal.lock(ledger)
+        rows = list(findings.filter(ledger=ledger, cleared_at=None))
+        if not rows:
+            raise NotFound("No open finding matches. `roundbook findings` lists them.")
+        now = timezone.now()
+        _commit(ledger, [Acknowledged(at=now, reason=reason, **_naming(row)) for row in rows], by)
+    return len(rows)
+
+
+def restore_from_journal(ledger: Ledger) -> None:
+    """Call with the journal locked."""
+    FindingRecord.objects.filter(ledger=ledger).delete()
+    for page in journal.read(ledger, Raised, Cleared, Acknowledged):
+        _apply(ledger, page)  # type: ignore[arg-type]
+
+
+def _commit(ledger: Ledger, changes: Sequence[_Change], sender: str) -> None:
+    if changes:
+        journal.write(ledger, changes, sender)
+        _apply(ledger, [(change, sender) for change in changes])
+
+
+def _apply(ledger: Ledger, changes: Sequence[tuple[_Change, str]]) -> None:
+    subjects = {change.key[:2] for change, _ in changes}
+    rows = {row.finding.key: row for row in of_subjects(ledger, subjects)}
+    for change, sender in changes:
+        subject, game, kind = key = change.key
+        row = rows.setdefault(
+            key, FindingRecord(ledger=ledger, subject=subject, game=game, kind=kind)
+        )
+        match change:
+            case Raised():
+                _describe(row, change.finding)
+                row.raised_at, row.cleared_at = change.at, None
+                _set_acknowledgement(row, None, None, None)
+            case Cleared():
+                row.cleared_at = change.at
+            case Acknowledged():
+                _set_acknowledgement(row, change.at, sender, change.reason)
+    existing = [row for row in rows.values() if row.pk]
+    FindingRecord.objects.bulk_create([row for row in rows.values() if not row.pk], batch_size=500)
+    bulk.replace(existing, [row.pk for row in existing])
+
+
+def _describe(row: FindingRecord, finding: Finding) -> None:
+    row.message, row.at, row.hint = finding.message, finding.at, finding.hint
+    row.due, row.paid, row.currency = finding.due, finding.paid, finding.currency
+
+
+def _set_acknowledgement(
+    row: FindingRecord, at: datetime | None, by: str | None, reason: str | None
+) -> None:
+    row.acknowledged_at, row.acknowledged_by, row.acknowledged_because = at, by, reason
+
+
+def _naming(row: FindingRecord) -> dict[str, Any]:
+    return {"kind": row.kind, "game": row.game or None, "subject": row.subject}

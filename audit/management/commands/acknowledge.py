@@ -1,0 +1,42 @@
+from argparse import ArgumentParser, Namespace
+
+from audit import findings
+from audit.cli.command import AuditCommand, name_argument
+from audit.core.findings import Kind
+from ledger.cli.sender import local_sender
+from ledger.cli.terminal import counted
+from ledger.core.errors import Refusal
+from rounds.queries import is_storable
+
+
+class Command(AuditCommand):
+    help = "Acknowledge findings: they stay open, but no longer fail `audit`"
+    examples = """
+        roundbook acknowledge bet:b-156 --kind bet_late --reason "Known lag, ticket 4411"
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("subject", help="as `findings` lists it, such as bet:b-31")
+        parser.add_argument("--reason", required=True, help="kept for good: no personal data")
+        parser.add_argument(
+            "--game", type=name_argument, help="where several games have the subject"
+        )
+        parser.add_argument(
+            "--kind", choices=[k.value for k in Kind], metavar="KIND", help="only this kind"
+        )
+
+    def run(self, options: Namespace) -> None:
+        ledger = self.ledger(options)
+        wanted = {name: value for name in ("game", "kind") if (value := getattr(options, name))}
+        subject = options.subject if is_storable(options.subject) else ""
+        rows = findings.open_findings(ledger).filter(subject=subject, **wanted)
+        if len(games := set(rows.values_list("game", flat=True))) > 1:
+            listed = ", ".join(sorted(games))
+            raise Refusal(
+                f"Several games have findings on {subject}: {listed}. Say which, with --game."
+            )
+        count = findings.acknowledge(ledger, rows, options.reason, local_sender())
+        if options.json:
+            self.terminal.json({"acknowledged": count})
+        else:
+            self.terminal.say(f"Acknowledged {counted(count, 'finding')}.")

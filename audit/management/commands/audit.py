@@ -1,0 +1,29 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from audit import pipeline
+from audit.cli.command import AuditCommand, add_as_of
+from audit.cli.display import show_summary
+from ledger.cli.command import Exit
+
+
+class Command(AuditCommand):
+    help = "Replay and run the guardrails until caught up"
+    examples = """
+        roundbook audit                             # exits 1 if anything is wrong
+        roundbook audit --as-of 2026-03-02T12:00:00Z --json
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add_as_of(parser)
+
+    def run(self, options: Namespace) -> Exit:
+        with self.terminal.progress() as progress:
+            summary = pipeline.audit(self.ledger(options), options.as_of, progress)
+        if options.json:
+            self.terminal.json(asdict(summary))
+        else:
+            show_summary(self.terminal, summary)
+            if summary.findings or summary.alerts:
+                self.terminal.say("`roundbook findings` and `roundbook alerts` list them.")
+        return Exit.OK if summary.all_well else Exit.FOUND_WRONG

@@ -1,0 +1,115 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit import findings, pipeline
+from audit.cli.display import show_alerts, show_findings, show_summary
+from audit.guardrails import alerts
+from audit.simulator.demo import demo_casino
+from ledger import schema, signing
+from ledger.cli.command import RoundbookCommand
+from ledger.core.errors import Refusal
+from ledger.ledgers import open_ledger
+from rounds import queries
+from rounds.recording import record
+
+_MARKER = ".roundbook-demo"
+
+
+class Command(RoundbookCommand):
+    help = "Play a simulated casino with faults, audit it, and show the result"
+    examples = """
+        roundbook demo
+        roundbook demo --seed 7 --home /tmp/casino
+    """
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--seed", type=int, default=1, help="another number, another casino")
+        parser.add_argument(
+            "--home",
+            type=Path,
+            metavar="DIR",
+            help="made afresh (default: demo, in ROUNDBOOK_HOME)",
+        )
+        parser.add_argument("--here", action="store_true", help=SUPPRESS)
+
+    def run(self, options: Namespace) -> None:
+        if options.here and (settings.ROUNDBOOK_HOME / _MARKER).exists():
+            self._play(options)
+        else:
+            sys.exit(_in_a_home_of_its_own(options))
+
+    def _play(self, options: Namespace) -> None:
+        schema.require_current()
+        ledger = open_ledger(options.ledger)
+        with self.terminal.progress() as progress:
+            progress("Playing", 0, None)
+            casino, _ = demo_casino(options.seed, timezone.now())
+            events = list(casino.drain())
+            progress("Playing", 1, 1)
+            for start in range(0, len(events), 5000):
+                record(ledger, enumerate(events[start : start + 5000], start + 1), "demo")
+                progress("Recording", ledger.size, len(events))
+            signing.sign(ledger)
+            summary = pipeline.audit(ledger, progress=progress)
+        if options.json:
+            return self.terminal.json(asdict(summary) | {"home": str(settings.ROUNDBOOK_HOME)})
+
+        say, found = self.terminal.say, findings.open_findings(ledger).order_by("at", "kind")
+        say(f"A simulated casino sent {len(events):,} events, with a few faults planted.", "bold")
+        show_summary(self.terminal, summary)
+        say()
+        show_findings(self.terminal, found, queries.currencies(ledger))
+        say()
+        show_alerts(self.terminal, alerts.open_alerts(ledger))
+        say()
+        bets = found.filter(kind="payout_wrong").values_list("subject", flat=True)
+        return self._suggest([subject.removeprefix("bet:") for subject in bets], options.ledger)
+
+    def _suggest(self, bets: list[str], ledger: str) -> None:
+        command = os.environ.get("ROUNDBOOK_COMMAND", "roundbook")
+        which = "" if ledger == "main" else f" --ledger {ledger}"
+        self.terminal.say("Try next:", "bold")
+        unset = "unset DATABASE_URL; " if os.environ.get("ROUNDBOOK_DEMO_HID_DATABASE") else ""
+        self.terminal.say(
+            f"  {unset}export ROUNDBOOK_HOME={shlex.quote(str(settings.ROUNDBOOK_HOME))}"
+        )
+        for arguments, why in (
+            (f"replay --bet {bets[1]}", "a cashout that should have stood, step by step"),
+            (f"replay --bet {bets[2]}", "a Mines board, from its seed"),
+            ("verify", "prove that no entry was altered"),
+        ):
+            self.terminal.say(f"  {f'{command} {arguments}{which}':<36} # {why}")
+
+
+def _in_a_home_of_its_own(options: Namespace) -> int:
+    """Settings are read once, so the demo runs in a process that is given none of the real ones."""
+    home: Path = (options.home or settings.ROUNDBOOK_HOME / "demo").resolve()
+    if (home / _MARKER).exists():
+        shutil.rmtree(home)
+    elif home.exists() and any(home.iterdir()):
+        raise Refusal(
+            f"{home} holds files that are not a demo's. Name an empty folder with --home."
+        )
+    home.mkdir(parents=True, exist_ok=True)
+    (home / _MARKER).touch()
+
+    real = ("ROUNDBOOK_", "DATABASE_URL", "REDIS_URL")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(real)}
+    environment |= {
+        "ROUNDBOOK_HOME": str(home),
+        "ROUNDBOOK_COMMAND": os.environ.get("ROUNDBOOK_COMMAND", "roundbook"),
+        "ROUNDBOOK_DEMO_HID_DATABASE": "yes" if os.environ.get("DATABASE_URL") else "",
+    }
+    arguments = ["demo", "--here", f"--seed={options.seed}", f"--ledger={options.ledger}"]
+    command = [sys.executable, "-P", "-m", "config", *arguments, *(["--json"] * options.json)]
+    return subprocess.run(command, env=environment, check=False).returncode

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from audit import pipeline
+from audit.cli.command import AuditCommand, add_as_of
+from audit.cli.display import show_summary
+
+
+class Command(AuditCommand):
+    help = "Drop everything that is derived from the ledger, and derive it again"
+    examples = "roundbook rebuild      # acknowledgements and the history of findings are kept"
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add_as_of(parser)
+
+    def run(self, options: Namespace) -> None:
+        with self.terminal.progress() as progress:
+            summary = pipeline.rebuild(self.ledger(options), options.as_of, progress)
+        if options.json:
+            self.terminal.json(asdict(summary))
+        else:
+            show_summary(self.terminal, summary)

@@ -1,0 +1,40 @@
+from argparse import ArgumentParser, Namespace
+
+from audit import pipeline
+from audit.cli.command import AuditCommand, add_as_of, name_argument
+from audit.cli.display import show_bet, show_round
+from audit.core.findings import Verdict
+from audit.replay import reports, steps
+from ledger.cli.command import Exit
+
+
+class Command(AuditCommand):
+    help = "Replay one bet or round afresh from the ledger, and explain each step"
+    examples = """
+        roundbook replay --bet b-31
+        roundbook replay --round r-7 --game crash --json
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        subject = parser.add_mutually_exclusive_group(required=True)
+        subject.add_argument("--bet", type=name_argument, metavar="ID")
+        subject.add_argument("--round", type=name_argument, metavar="ID")
+        parser.add_argument("--game", type=name_argument, help="where several games have that id")
+        add_as_of(parser)
+
+    def run(self, options: Namespace) -> Exit:
+        ledger = self.ledger(options)
+        with self.terminal.progress() as progress:
+            pipeline.catch_up_projections(ledger, progress)
+        cutoff = steps.cutoff(options.as_of)
+        if options.bet:
+            bet = reports.replay_bet(ledger, options.bet, options.game, cutoff)
+            is_faulty = bet.verdict is Verdict.FAULTY
+            self.terminal.json(bet.as_json()) if options.json else show_bet(self.terminal, bet)
+        else:
+            round_ = reports.replay_round(ledger, options.round, options.game, cutoff)
+            is_faulty = round_.is_faulty
+            self.terminal.json(round_.as_json()) if options.json else show_round(
+                self.terminal, round_
+            )
+        return Exit.FOUND_WRONG if is_faulty else Exit.OK

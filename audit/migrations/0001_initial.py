@@ -1,0 +1,366 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+import ledger.fields
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("ledger", "0001_initial"),
+        ("rounds", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Replays",
+            fields=[
+                (
+                    "ledger",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="ledger.ledger",
+                    ),
+                ),
+                ("revision", models.BigIntegerField(default=0)),
+                ("rebuilding_to", models.BigIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Watch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("is_behind", models.BooleanField()),
+                ("stale_from", models.DateTimeField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("through", models.DateTimeField()),
+                ("observed", models.BigIntegerField()),
+                ("state", models.BinaryField()),
+                (
+                    "watch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
+                        to="audit.watch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Alert",
+            fields=[
+                ("id", ledger.fields.NameField(primary_key=True, serialize=False)),
+                ("game", ledger.fields.NameField()),
+                ("metric", ledger.fields.NameField()),
+                ("direction", ledger.fields.NameField(null=True)),
+                ("segment", models.JSONField(null=True)),
+                ("at", models.DateTimeField()),
+                ("resolved_at", models.DateTimeField(null=True)),
+                ("message", models.TextField()),
+                ("evidence", models.JSONField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["ledger", "game", "at"], name="alert_time")],
+            },
+        ),
+        migrations.CreateModel(
+            name="BetJudgement",
+            fields=[
+                ("revision", models.BigIntegerField()),
+                ("at", models.DateTimeField()),
+                ("profile", ledger.fields.NameField(null=True)),
+                ("marks", ledger.fields.ListField()),
+                ("waiting_since", models.DateTimeField(null=True)),
+                ("overdue_since", models.DateTimeField(null=True)),
+                (
+                    "bet",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="judgement",
+                        serialize=False,
+                        to="rounds.bet",
+                    ),
+                ),
+                ("verdict", ledger.fields.NameField(null=True)),
+                ("due", ledger.fields.ExactIntegerField(null=True)),
+                ("paid", ledger.fields.ExactIntegerField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("waiting_since__isnull", False)),
+                        fields=["ledger", "waiting_since"],
+                        name="betjudgement_waiting",
+                    ),
+                    models.Index(
+                        condition=models.Q(("overdue_since__isnull", False)),
+                        fields=["ledger", "overdue_since"],
+                        name="betjudgement_overdue",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="FindingRecord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("subject", ledger.fields.NameField()),
+                ("game", ledger.fields.NameField()),
+                ("kind", ledger.fields.NameField()),
+                ("message", models.TextField()),
+                ("at", models.DateTimeField(null=True)),
+                ("due", ledger.fields.ExactIntegerField(null=True)),
+                ("paid", ledger.fields.ExactIntegerField(null=True)),
+                ("currency", ledger.fields.NameField(null=True)),
+                ("hint", models.TextField(null=True)),
+                ("raised_at", models.DateTimeField()),
+                ("cleared_at", models.DateTimeField(null=True)),
+                ("acknowledged_at", models.DateTimeField(null=True)),
+                ("acknowledged_by", models.TextField(null=True)),
+                ("acknowledged_because", models.TextField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("cleared_at", None)),
+                        fields=["ledger", "id"],
+                        name="finding_open",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("ledger", "subject", "game", "kind"), name="finding_key"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ReplayTask",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "cause",
+                    models.SmallIntegerField(
+                        choices=[
+                            (0, "New Events"),
+                            (1, "Wide Change"),
+                            (2, "Grace"),
+                            (3, "Request"),
+                        ]
+                    ),
+                ),
+                ("shard", models.SmallIntegerField()),
+                ("kind", ledger.fields.NameField()),
+                ("revision", models.BigIntegerField()),
+                ("subjects", ledger.fields.ListField()),
+                ("size", models.IntegerField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["ledger", "cause", "id"], name="replay_task_order")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RoundJudgement",
+            fields=[
+                ("revision", models.BigIntegerField()),
+                ("at", models.DateTimeField()),
+                ("profile", ledger.fields.NameField(null=True)),
+                ("marks", ledger.fields.ListField()),
+                ("waiting_since", models.DateTimeField(null=True)),
+                ("overdue_since", models.DateTimeField(null=True)),
+                (
+                    "round",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="judgement",
+                        serialize=False,
+                        to="rounds.round",
+                    ),
+                ),
+                ("derived_bust_x100", models.BigIntegerField(null=True)),
+                ("reported_bust_x100", models.BigIntegerField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("waiting_since__isnull", False)),
+                        fields=["ledger", "waiting_since"],
+                        name="roundjudgement_waiting",
+                    ),
+                    models.Index(
+                        condition=models.Q(("overdue_since__isnull", False)),
+                        fields=["ledger", "overdue_since"],
+                        name="roundjudgement_overdue",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SetAside",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", ledger.fields.NameField()),
+                ("subject_id", models.BigIntegerField()),
+                ("game", ledger.fields.NameField(null=True)),
+                ("subject", ledger.fields.NameField()),
+                ("error", models.TextField()),
+                ("at", models.DateTimeField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("kind", "subject_id"), name="set_aside_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tally",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("kind", ledger.fields.NameField()),
+                ("subject", ledger.fields.NameField()),
+                ("reason", ledger.fields.NameField()),
+                ("total", models.BigIntegerField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("ledger", "kind", "game", "subject", "reason"), name="tally_key"
+                    )
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="watch",
+            constraint=models.UniqueConstraint(fields=("ledger", "game"), name="watch_game"),
+        ),
+    ]

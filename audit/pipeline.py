@@ -1,0 +1,109 @@
+"""The whole audit, run to the end in this process: project, prove, replay, guardrails."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+
+from audit import findings, journal
+from audit.core.findings import Kind
+from audit.guardrails import alerts, watching
+from audit.models import BetJudgement, Replays, RoundJudgement, SetAside, Tally
+from audit.replay import queue, steps, tallies, worker
+from ledger import reading
+from ledger.core.progress import Progress, unwatched
+from ledger.models import Ledger
+from ledger.sql.locks import exclusive
+from rounds.projection import projector, proving
+
+
+@dataclass(frozen=True)
+class Summary:
+    verdicts: dict[str, int]
+    findings: int
+    alerts: int
+    acknowledged_findings: int
+    set_aside: int
+
+    @property
+    def all_well(self) -> bool:
+        return self.findings == self.acknowledged_findings and not (self.alerts or self.set_aside)
+
+
+def audit(ledger: Ledger, as_of: datetime | None = None, progress: Progress = unwatched) -> Summary:
+    """Catches up with all that was recorded when it began. Workers may run beside it."""
+    cutoff = steps.cutoff(as_of)
+    catch_up_projections(ledger, progress)
+    steps.sweep(ledger, cutoff)
+
+    due = queue.waiting(ledger).filter(revision__lte=queue.state(ledger).revision)
+    done, total = 0, queue.subjects_waiting(ledger)
+    while due.exists():
+        if not (judged := worker.work(ledger, cutoff, wait=True)):
+            catch_up_projections(ledger, progress)  # A rebuild may have begun.
+        done += judged
+        progress("Replaying", min(done, total), total)
+
+    watching.catch_up(ledger, progress, wait=True)
+    return summary(ledger)
+
+
+def catch_up_projections(ledger: Ledger, progress: Progress = unwatched) -> None:
+    size = reading.current_size(ledger)
+    while projector.position(ledger) < size and steps.project(ledger, wait=True):
+        progress("Reading entries", projector.position(ledger), size)
+    done, total = 0, proving.unchecked(ledger).count()
+    while checked := steps.prove(ledger, wait=True):
+        done += checked
+        progress("Proving links", min(done, total), total)
+    steps.resume_after_rebuild(ledger)
+
+
+def summary(ledger: Ledger) -> Summary:
+    open_findings = findings.open_findings(ledger)
+    return Summary(
+        verdicts=tallies.verdicts(ledger),
+        findings=open_findings.count(),
+        alerts=alerts.open_alerts(ledger).count(),
+        acknowledged_findings=open_findings.exclude(acknowledged_at=None).count(),
+        set_aside=SetAside.objects.filter(ledger=ledger).count(),
+    )
+
+
+def is_caught_up(ledger: Ledger) -> bool:
+    return (
+        projector.position(ledger) >= reading.current_size(ledger)
+        and not proving.unchecked(ledger).exists()
+        and not queue.waiting(ledger).exists()
+    )
+
+
+def rebuild(
+    ledger: Ledger, as_of: datetime | None = None, progress: Progress = unwatched
+) -> Summary:
+    """Drop all that is derived, and derive it again from the ledger and its journal."""
+    _forget(ledger)
+    audit(ledger, as_of, progress)
+    counted = (Kind.BUILD_UNCERTIFIED, Kind.PROFILE_UNCERTIFIED)
+    with transaction.atomic():
+        journal.lock(ledger)
+        restored = findings.open_findings(ledger).filter(kind__in=counted)
+        tallies.report(ledger, set(restored.values_list("subject", "game")))
+    return summary(ledger)
+
+
+def _forget(ledger: Ledger) -> None:
+    jobs = ["project", "prove", "guardrails", *(f"replay/{shard}" for shard in range(queue.SHARDS))]
+    with ExitStack() as stack:
+        for job in jobs:
+            stack.enter_context(exclusive(ledger, job))
+        with queue.revising(ledger):
+            Replays.objects.filter(ledger=ledger).update(rebuilding_to=reading.current_size(ledger))
+            projector.forget(ledger)
+            for model in (BetJudgement, RoundJudgement, SetAside, Tally):
+                model.objects.filter(ledger=ledger).delete()
+            queue.waiting(ledger).delete()
+            journal.lock(ledger)
+            findings.restore_from_journal(ledger)
+            watching.forget(ledger)

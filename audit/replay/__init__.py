@@ -1,0 +1,1 @@
+"""Keeps every subject's judgement current, redoing only what new events or the clock touch."""

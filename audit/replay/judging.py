@@ -1,0 +1,119 @@
+"""From projected rows to their judgements and findings. It reads, and writes nothing."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from audit.core import subjects
+from audit.core.bets import judge_bet
+from audit.core.findings import Fault, Finding
+from audit.core.rounds import judge_round
+from audit.models import BetJudgement, Judgement, RoundJudgement
+from audit.replay import loading
+from ledger import reading
+from ledger.models import Ledger
+from rounds import queries
+from rounds.core.histories import SeedHistory
+from rounds.core.identity import key_of
+from rounds.core.stored import decode_entry
+from rounds.models import Bet, Conflict, Profile, Round, Seed, Subject
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    judgement: Judgement | None = None
+
+
+class Docket(NamedTuple):
+    """How one kind of subject is judged."""
+
+    model: type[Subject]
+    noun: str
+    judge: Callable[[Ledger, Sequence[Any], datetime], list[Result]]
+    judgements: type[Judgement] | None = None
+
+
+def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]:
+    results = []
+    for bet, judged in zip(bets, map(judge_bet, loading.bet_cases(ledger, bets)), strict=True):
+        judgement = BetJudgement(
+            bet_id=bet.id,
+            at=bet.at,
+            profile=judged.terms.profile and judged.terms.profile.name,
+            marks=judged.marks,
+            verdict=judged.verdict(cutoff),
+            due=judged.due,
+            paid=judged.case.history.paid,
+            **_timers(judged.faults_with_round, cutoff),
+        )
+        results.append(Result(judged.findings(cutoff), judgement))
+    return results
+
+
+def _rounds(ledger: Ledger, rounds: Sequence[Round], cutoff: datetime) -> list[Result]:
+    results = []
+    for round_, case in zip(rounds, loading.round_cases(ledger, rounds), strict=True):
+        judged, ended = judge_round(case), case.history.ended
+        judgement = RoundJudgement(
+            round_id=round_.id,
+            at=round_.at,
+            profile=judged.terms.profile and judged.terms.profile.name,
+            marks=judged.marks,
+            derived_bust_x100=judged.derived_bust_x100,
+            reported_bust_x100=ended.bust_x100 if ended else None,
+            ended_at=ended.at if ended else None,
+            **_timers(judged.faults, cutoff),
+        )
+        results.append(Result(judged.findings(cutoff), judgement))
+    return results
+
+
+def _seeds(ledger: Ledger, seeds: Sequence[Seed], cutoff: datetime) -> list[Result]:
+    return [
+        Result(subjects.judge_seed(seed.name, SeedHistory(entries)))
+        for seed, entries in zip(seeds, queries.entries_of(ledger, seeds), strict=True)
+    ]
+
+
+def _profiles(ledger: Ledger, profiles: Sequence[Profile], cutoff: datetime) -> list[Result]:
+    catalogues = queries.catalogues(ledger, {profile.game for profile in profiles})
+    return [
+        Result(subjects.judge_profile(profile.game, profile.name, catalogues[profile.game]))
+        for profile in profiles
+    ]
+
+
+def _conflicts(ledger: Ledger, conflicts: Sequence[Conflict], cutoff: datetime) -> list[Result]:
+    attempts = queries.entries_of(ledger, conflicts)
+    bodies = reading.bodies_by_key(ledger, {key_of(a.event) for some in attempts for a in some})
+    return [
+        Result(
+            subjects.judge_conflict(
+                conflict.name,
+                [(decode_entry(a.index, bodies[key_of(a.event)]).event, a) for a in some],
+            )
+        )
+        for conflict, some in zip(conflicts, attempts, strict=True)
+    ]
+
+
+def _timers(faults: Sequence[Fault], cutoff: datetime) -> dict[str, datetime | None]:
+    starts = [fault.grace_from for fault in faults if fault.grace_from]
+    if not starts:
+        return {}
+    return {
+        "waiting_since": min((start for start in starts if start > cutoff), default=None),
+        "overdue_since": max((start for start in starts if start <= cutoff), default=None),
+    }
+
+
+DOCKETS = {
+    docket.model.__name__: docket
+    for docket in (
+        Docket(Bet, "bet", _bets, BetJudgement),
+        Docket(Round, "round", _rounds, RoundJudgement),
+        Docket(Seed, "seed", _seeds),
+        Docket(Profile, "profile", _profiles),
+        Docket(Conflict, "event", _conflicts),
+    )
+}

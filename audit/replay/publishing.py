@@ -1,0 +1,84 @@
+"""Stores a batch of judgements, with the findings and totals that follow from them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from audit import findings, journal
+from audit.core.findings import Verdict
+from audit.guardrails import feed
+from audit.models import BetJudgement, Judgement, SetAside
+from audit.replay import tallies
+from audit.replay.judging import Docket, Result
+from ledger.models import Ledger
+from ledger.sql import bulk
+from rounds.models import Bet, Subject
+
+
+def publish(
+    ledger: Ledger,
+    docket: Docket,
+    results: Sequence[tuple[Subject, Result | Exception]],
+    earlier: dict[int, Judgement],
+    revision: int,
+) -> None:
+    """Call inside a transaction, holding the subjects' shard."""
+    judged = [(row, result) for row, result in results if isinstance(result, Result)]
+    failed = [(row, error) for row, error in results if isinstance(error, Exception)]
+    judgements = [(row, result.judgement) for row, result in judged if result.judgement]
+    judgements += [(row, _unjudged(row, earlier)) for row, _ in failed if isinstance(row, Bet)]
+
+    differences: Counter[tallies.Key] = Counter()
+    for row, judgement in judgements:
+        judgement.ledger_id, judgement.revision = ledger.pk, revision
+        tallies.count(differences, _game_of(row), judgement, 1)
+        if row.id in earlier:
+            tallies.count(differences, _game_of(row), earlier[row.id], -1)
+    replaced = [row.id for row, _ in judgements if row.id in earlier]
+    bulk.replace([judgement for _, judgement in judgements], replaced)
+    _set_aside(ledger, docket, [row.id for row, _ in results], failed)
+
+    journal.lock(ledger)
+    findings.reconcile(
+        ledger,
+        [(f"{docket.noun}:{row.name}", _game_of(row)) for row, _ in judged],
+        [finding for _, result in judged for finding in result.findings],
+    )
+    tallies.move(ledger, differences)
+    feed.note(ledger, [(_game_of(row), earlier.get(row.id), new) for row, new in judgements])
+
+
+def _unjudged(bet: Bet, earlier: dict[int, Judgement]) -> BetJudgement:
+    """A bet that could not be judged keeps its findings, and is never left as verified."""
+    before = earlier.get(bet.id)
+    was_faulty = isinstance(before, BetJudgement) and before.verdict == Verdict.FAULTY
+    verdict = Verdict.FAULTY if was_faulty else Verdict.UNREPLAYABLE
+    marks = before.marks if before else []
+    return BetJudgement(
+        bet_id=bet.id, at=bet.at, verdict=bet.player and verdict, marks=marks, paid=0
+    )
+
+
+def _set_aside(
+    ledger: Ledger, docket: Docket, tried: list[int], failed: Sequence[tuple[Subject, Exception]]
+) -> None:
+    kind = docket.model.__name__
+    if (set_aside := SetAside.objects.filter(ledger=ledger, kind=kind)).exists():
+        set_aside.filter(subject_id__in=tried).delete()
+    SetAside.objects.bulk_create(
+        SetAside(
+            ledger=ledger,
+            kind=kind,
+            subject_id=row.id,
+            game=_game_of(row) or None,
+            subject=f"{docket.noun}:{row.name}",
+            error=ascii(error)[:1000],
+            at=timezone.now(),
+        )
+        for row, error in failed
+    )
+
+
+def _game_of(row: Subject) -> str:
+    return getattr(row, "game", "")

@@ -1,0 +1,76 @@
+"""What waits to be judged. It lives in the database, so losing the broker loses nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from audit.models import Replays, ReplayTask
+from ledger.models import Ledger
+from rounds.models import Subject
+from rounds.projection import projector
+from rounds.projection.gathering import Touch
+
+# One worker at a time has a shard, so a stale judgement never overwrites a newer one.
+SHARDS = 16
+TASK_SUBJECTS = 1000
+_NEIGHBOURS_BITS = 12  # Subjects that began close together share a shard, and so their pages.
+_NARROW_CHANGE = 2 * projector.BATCH_ENTRIES
+
+Cause = ReplayTask.Cause
+
+
+def waiting(ledger: Ledger) -> QuerySet[ReplayTask]:
+    return ReplayTask.objects.filter(ledger=ledger).order_by("cause", "id")
+
+
+def subjects_waiting(ledger: Ledger) -> int:
+    return waiting(ledger).aggregate(total=Sum("size"))["total"] or 0
+
+
+def state(ledger: Ledger) -> Replays:
+    return Replays.objects.filter(ledger=ledger).first() or Replays(ledger=ledger)
+
+
+@contextmanager
+def revising(ledger: Ledger, cause: Cause = Cause.NEW_EVENTS) -> Iterator[Touch]:
+    """A transaction in which whatever is touched is queued, under a new revision."""
+    with transaction.atomic():
+        projector.lock_cursor(ledger)
+        replays = state(ledger)
+        replays.revision += 1
+        replays.save()
+
+        def touch(model: type[Subject], ids: Iterable[int]) -> None:
+            remaining = iter(ids)
+            urgency = cause
+            while some := list(islice(remaining, _NARROW_CHANGE)):
+                # A seed revealed after 100,000 bets must not hold up the next wrong payout.
+                if len(some) == _NARROW_CHANGE:
+                    urgency = max(cause, Cause.WIDE_CHANGE)
+                ReplayTask.objects.bulk_create(_tasks(replays, urgency, model, some))
+
+        yield touch
+
+
+def _tasks(
+    replays: Replays, cause: Cause, model: type[Subject], ids: list[int]
+) -> Iterator[ReplayTask]:
+    shards = defaultdict(list)
+    for id_ in sorted(set(ids)):
+        shards[(id_ >> _NEIGHBOURS_BITS) % SHARDS].append(id_)
+    for shard, members in shards.items():
+        for start in range(0, len(members), TASK_SUBJECTS):
+            subjects = members[start : start + TASK_SUBJECTS]
+            yield ReplayTask(
+                ledger_id=replays.pk,
+                cause=cause,
+                shard=shard,
+                kind=model.__name__,
+                revision=replays.revision,
+                subjects=subjects,
+                size=len(subjects),
+            )

@@ -1,0 +1,149 @@
+"""One bet or round, replayed afresh from the ledger and explained."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from audit import findings
+from audit.core import explaining, subjects
+from audit.core.bets import JudgedBet, judge_bet
+from audit.core.findings import Finding, Kind, Mark, Verdict
+from audit.core.rounds import Basis, JudgedRound, judge_round
+from audit.replay import loading
+from ledger.models import Ledger
+from rounds import queries
+from rounds.core.catalogue import Catalogue, Terms
+from rounds.core.histories import History, SeedHistory
+from rounds.models import Bet, Round
+
+
+class BetReport(NamedTuple):
+    judged: JudgedBet
+    verdict: Verdict
+    findings: list[Finding]
+
+    def outline(self) -> dict[str, Any]:
+        judged, case = self.judged, self.judged.case
+        placed, profile = case.history.placed, judged.terms.profile
+        return {
+            "game": case.game,
+            "bet": case.name,
+            "verdict": self.verdict,
+            "due": None if judged.due is None else str(judged.due),
+            "paid": str(case.history.paid),
+            "stake": placed and str(placed.stake),
+            "currency": placed and placed.currency,
+            "player": placed and placed.player,
+            "round": placed and placed.round,
+            "profile": profile and profile.name,
+            "from_seed": judged.basis is Basis.SEED,
+            "summary": explaining.summary(judged),
+            "findings": [finding.as_json() for finding in self.findings],
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return self.outline() | {
+            "steps": [step._asdict() for step in explaining.bet_steps(self.judged)],
+            "entries": [entry.index for entry in self.judged.case.history.entries],
+        }
+
+
+class RoundReport(NamedTuple):
+    game: str
+    name: str
+    judged: JudgedRound | None  # None where only its bets name it.
+    bets: list[BetReport]
+    findings: list[Finding]
+    is_faulty: bool
+
+    def as_json(self) -> dict[str, Any]:
+        judged = self.judged
+        ended = judged and judged.case.history.ended
+        busts = {
+            "bust_x100": judged and judged.derived_bust_x100,
+            "reported_bust_x100": ended and ended.bust_x100,
+        }
+        return {
+            "game": self.game,
+            "round": self.name,
+            **{name: bust for name, bust in busts.items() if bust is not None},
+            "bets": [bet.outline() for bet in self.bets],
+            "findings": [finding.as_json() for finding in self.findings],
+            "steps": [step._asdict() for step in explaining.round_steps(judged)] if judged else [],
+        }
+
+
+def replay_bet(ledger: Ledger, name: str, game: str | None, cutoff: datetime) -> BetReport:
+    return _bet_reports(ledger, [queries.one_named(ledger, Bet, name, game)], cutoff)[0]
+
+
+def replay_round(ledger: Ledger, name: str, game: str | None, cutoff: datetime) -> RoundReport:
+    game = queries.game_of_round(ledger, name, game)
+    bets = _bet_reports(
+        ledger, queries.by_id(Bet, queries.bet_ids_in(ledger, [(name, game)])), cutoff
+    )
+    judged, found = None, []
+    if rows := queries.by_name(ledger, Round, [(name, game)]):
+        judged = judge_round(loading.round_cases(ledger, rows)[0])
+        case = judged.case
+        found = judged.findings(cutoff) + _on_seed(case.seed)
+    is_faulty = bool(found) or any(bet.verdict is Verdict.FAULTY for bet in bets)
+    if judged:
+        context = _Context(ledger, game, case.catalogue, [case.history])
+        found += context.findings(case.history, judged.terms, judged.marks)
+    found += [finding for bet in bets for finding in bet.findings]
+    distinct = list({finding.key: finding for finding in found}.values())
+    return RoundReport(game, name, judged, bets, distinct, is_faulty)
+
+
+def _bet_reports(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[BetReport]:
+    """The bets are all of one game."""
+    cases = loading.bet_cases(ledger, sorted(bets, key=lambda bet: (bet.at, bet.name)))
+    if not cases:
+        return []
+    context = _Context(ledger, cases[0].game, cases[0].catalogue, [case.history for case in cases])
+    reports = []
+    for judged in map(judge_bet, cases):
+        case, own = judged.case, judged.findings(cutoff)
+        unplaced = (
+            Verdict.FAULTY if own else Verdict.VOID if case.history.voided else Verdict.PENDING
+        )
+        found = own + (case.round.findings(cutoff) if case.round else []) + _on_seed(judged.seed)
+        found += context.findings(case.history, judged.terms, judged.marks)
+        reports.append(BetReport(judged, judged.verdict(cutoff) or unplaced, found))
+    return reports
+
+
+def _on_seed(seed: SeedHistory | None) -> list[Finding]:
+    return subjects.judge_seed(seed.committed.seed, seed) if seed and seed.committed else []
+
+
+class _Context:
+    """Findings on a build, profile or game change no verdict, but are shown beside it."""
+
+    def __init__(
+        self, ledger: Ledger, game: str, catalogue: Catalogue, histories: Sequence[History]
+    ) -> None:
+        self._game = game
+        self._catalogue = catalogue
+        self._on_profiles: dict[str, list[Finding]] = {}
+        names = {f"build:{build}" for history in histories for build in history.builds}
+        rows = findings.of_subjects(ledger, [(name, game) for name in {*names, f"game:{game}"}])
+        self._counted = {row.subject: row.finding for row in rows if not row.cleared_at}
+
+    def findings(self, history: History, terms: Terms, marks: Sequence[Mark]) -> list[Finding]:
+        # The audit's own findings have the full counts, but it may not have run yet.
+        counted = {
+            subject: subjects.counted_finding(Kind(kind), self._game, subject, {reason: share})
+            for kind, subject, reason, share in marks
+        } | self._counted
+        names = [*sorted({f"build:{build}" for build in history.builds}), f"game:{self._game}"]
+        return [counted[name] for name in names if name in counted] + self._on_profile(terms)
+
+    def _on_profile(self, terms: Terms) -> list[Finding]:
+        if terms.profile is None:
+            return []
+        name = terms.profile.name
+        if name not in self._on_profiles:
+            self._on_profiles[name] = subjects.judge_profile(self._game, name, self._catalogue)
+        return self._on_profiles[name]

@@ -1,0 +1,80 @@
+"""The steps that feed the queue. Each does one batch, and says how large it was."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import partial
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from audit import findings
+from audit.models import BetJudgement, Replays, RoundJudgement
+from audit.replay import queue
+from audit.replay.queue import Cause
+from ledger.models import Ledger
+from ledger.sql.locks import exclusive
+from rounds import queries
+from rounds.models import Bet, Currency, Round, Subject
+from rounds.projection import projector, proving
+from rounds.projection.gathering import Touch
+
+
+def cutoff(as_of: datetime | None = None) -> datetime:
+    """What has been quiet since this moment is past its grace period."""
+    return (as_of or timezone.now()) - settings.ROUNDBOOK_GRACE
+
+
+def project(ledger: Ledger, *, wait: bool = False) -> int:
+    with exclusive(ledger, "project", wait=wait) as held:
+        entries = projector.read_next(ledger) if held else []
+        if entries:
+            with queue.revising(ledger) as touch:
+                projector.apply(ledger, entries, partial(_route, ledger, touch))
+    return len(entries)
+
+
+def prove(ledger: Ledger, *, wait: bool = False) -> int:
+    with exclusive(ledger, "prove", wait=wait) as held:
+        checked = proving.check_next(ledger) if held else None
+        if checked:
+            with queue.revising(ledger) as touch:
+                proving.save(ledger, checked, touch)
+    return len(checked.links) if checked else 0
+
+
+def resume_after_rebuild(ledger: Ledger) -> None:
+    rebuilt_to = queue.state(ledger).rebuilding_to
+    if rebuilt_to is None or projector.position(ledger) < rebuilt_to:
+        return
+    if not proving.unchecked(ledger).exists():
+        Replays.objects.filter(ledger=ledger, rebuilding_to=rebuilt_to).update(rebuilding_to=None)
+
+
+def sweep(ledger: Ledger, cutoff: datetime) -> None:
+    """Queue whatever the grace clock has changed its mind about."""
+    sides = (Q(waiting_since__lte=cutoff), Q(overdue_since__gt=cutoff))
+    changed = [
+        (
+            model,
+            judgements.objects.filter(side, ledger=ledger).values_list("pk", flat=True),
+        )
+        for model, judgements in ((Round, RoundJudgement), (Bet, BetJudgement))
+        for side in sides
+    ]
+    if any(ids.exists() for _, ids in changed):
+        with queue.revising(ledger, Cause.GRACE) as touch:
+            for model, ids in changed:
+                touch(model, ids.iterator())
+
+
+def _route(ledger: Ledger, touch: Touch, model: type[Subject], ids: Iterable[int]) -> None:
+    if model is not Currency:
+        return touch(model, ids)
+    # A currency changes no judgement, but its decimals are in the wording of findings.
+    on_bets = findings.open_findings(ledger).filter(subject__startswith="bet:")
+    names = {(s.removeprefix("bet:"), game) for s, game in on_bets.values_list("subject", "game")}
+    codes = {currency.name for currency in queries.by_id(Currency, ids)}
+    return touch(
+        Bet, [bet.id for bet in queries.by_name(ledger, Bet, names) if bet.currency in codes]
+    )

@@ -1,0 +1,90 @@
+"""Takes the most urgent task on a free shard, judges it, and publishes the result."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime
+from operator import attrgetter
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+
+from audit.models import Judgement, ReplayTask
+from audit.replay import queue
+from audit.replay.judging import DOCKETS, Docket, Result
+from audit.replay.publishing import publish
+from ledger.models import Ledger
+from ledger.sql import bulk
+from ledger.sql.locks import exclusive
+from rounds import queries
+from rounds.models import Subject
+
+log = logging.getLogger(__name__)
+
+_TASKS_AT_ONCE = 200
+
+
+def work(ledger: Ledger, cutoff: datetime, *, wait: bool = False) -> int:
+    """Do one batch. Returns how many subjects left the queue: none if there is nothing free."""
+    shards = list(dict.fromkeys(queue.waiting(ledger).values_list("shard", flat=True)[:100]))
+    attempts = [(shard, False) for shard in shards]
+    if wait and shards:
+        attempts.append((shards[0], True))
+    for shard, waits in attempts:
+        with exclusive(ledger, f"replay/{shard}", wait=waits) as held:
+            if held and (tasks := _next_tasks(ledger, shard)):
+                return _do(ledger, tasks, cutoff)
+    return 0
+
+
+def _next_tasks(ledger: Ledger, shard: int) -> list[ReplayTask]:
+    """The shard's first task and, since live ones are tiny, some of the same sort after it."""
+    first_few = queue.waiting(ledger).filter(shard=shard)[:_TASKS_AT_ONCE]
+    chosen, size, sort = [], 0, None
+    for id_, cause, kind, task_size in first_few.values_list("id", "cause", "kind", "size"):
+        sort = sort or (cause, kind)
+        if (cause, kind) == sort and size < queue.TASK_SUBJECTS:
+            chosen.append(id_)
+            size += task_size
+    return list(ReplayTask.objects.filter(id__in=chosen))
+
+
+def _do(ledger: Ledger, tasks: Sequence[ReplayTask], cutoff: datetime) -> int:
+    # Read first: whatever is loaded after this is at least as new as the revision.
+    replays = queue.state(ledger)
+    if replays.rebuilding_to is not None:
+        return 0
+    docket = DOCKETS[tasks[0].kind]
+    oldest_first = sorted(tasks, key=attrgetter("revision"))
+    wanted = {id_: task.revision for task in oldest_first for id_ in task.subjects}
+    earlier = _judgements(docket, list(wanted))
+    stale = [id_ for id_ in wanted if id_ not in earlier or earlier[id_].revision < wanted[id_]]
+    rows = queries.by_id(docket.model, stale)
+    results = _judge_apart(ledger, docket, rows, cutoff) if rows else []
+
+    with transaction.atomic():
+        publish(ledger, docket, list(zip(rows, results, strict=True)), earlier, replays.revision)
+        ReplayTask.objects.filter(id__in=[task.id for task in tasks]).delete()
+    return sum(task.size for task in tasks)
+
+
+def _judgements(docket: Docket, ids: list[int]) -> dict[int, Judgement]:
+    if docket.judgements is None:
+        return {}
+    found = bulk.find(docket.judgements, [f"{docket.noun}_id"], [(id_,) for id_ in ids])
+    return {judgement.pk: judgement for judgement in found}
+
+
+def _judge_apart(
+    ledger: Ledger, docket: Docket, rows: Sequence[Subject], cutoff: datetime
+) -> Sequence[Result | Exception]:
+    """Halves a batch that raises an error, until the subjects that cause it stand alone."""
+    try:
+        return docket.judge(ledger, rows, cutoff)
+    except DatabaseError:
+        raise
+    except Exception as error:
+        if len(rows) == 1:
+            log.exception("Set aside %s:%s of %s", docket.noun, rows[0].name, ledger.name)
+            return [error]
+    halves = (rows[: len(rows) // 2], rows[len(rows) // 2 :])
+    return [result for half in halves for result in _judge_apart(ledger, docket, half, cutoff)]

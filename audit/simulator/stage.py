@@ -1,0 +1,118 @@
+"""What every simulated server shares: the dice, the players, and the feed of events."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import count
+from random import Random
+from typing import Any, NamedTuple
+
+Fields = dict[str, Any]
+
+BUILD = "1.0.0"
+MAX_PAYOUT_EUR = 2_500_000
+_LIMITS = {"EUR": {"min_stake": 10, "max_stake": 100_000, "max_payout": MAX_PAYOUT_EUR}}
+_STAKES_EUR = (10, 20, 37, 50, 100, 100, 137, 200, 250, 500, 1000, 5000, 100_000)
+
+
+def ms(milliseconds: int) -> timedelta:
+    return timedelta(milliseconds=milliseconds)
+
+
+class Scene(NamedTuple):
+    """One bet's events, which a fault may still change."""
+
+    events: list[Fields]
+
+    def the(self, type_: str) -> Fields:
+        return self.all(type_)[-1]
+
+    def all(self, type_: str) -> list[Fields]:
+        return [event for event in self.events if event["type"] == type_]
+
+    @property
+    def placed(self) -> Fields:
+        return self.events[0]
+
+
+class Stage:
+    def __init__(self, seed: int, players: int) -> None:
+        self.random = Random(seed)
+        self.players = [f"p-{number}" for number in range(1, players + 1)]
+        self.pending: list[Fields] = []
+        self._numbers = count(1)
+
+    def name(self, prefix: str) -> str:
+        return f"{prefix}-{next(self._numbers)}"
+
+    def secret(self) -> str:
+        return self.random.randbytes(32).hex()
+
+    def emit(self, type_: str, at: datetime, **fields: Any) -> Fields:
+        event = {"id": self.name("e"), "type": type_, "at": at, **fields}
+        self.pending.append(event)
+        return event
+
+    def retract(self, *events: Fields) -> None:
+        self.pending = [kept for kept in self.pending if all(kept is not gone for gone in events)]
+
+    def drain(self) -> Iterator[Fields]:
+        """The events so far, in time order, as JSON would carry them."""
+        events, self.pending = sorted(self.pending, key=lambda event: event["at"]), []
+        for event in events:
+            yield {name: _as_json(value) for name, value in event.items() if value is not None}
+
+    def certify(
+        self, game: str, at: datetime, engine: str, rtp_percent: str, rules: Fields
+    ) -> None:
+        profile = f"rtp-{rtp_percent.split('.')[0]}"
+        claim = {"engine": engine, "rtp_percent": rtp_percent, "rules": rules or None}
+        self.emit("profile.certified", at, game=game, profile=profile, **claim)
+        self.emit("build.certified", at, game=game, build=BUILD, profiles=[profile])
+        self.emit("game.configured", at, game=game, profile=profile, limits=_LIMITS)
+
+    def place(self, game: str, at: datetime, player: str, **fields: Any) -> Scene:
+        random, habit = self.random, int(player.removeprefix("p-"))
+        in_ether = habit % 11 == 0
+        placed = self.emit(
+            "bet.placed",
+            at,
+            game=game,
+            build=BUILD,
+            bet=self.name("b"),
+            player=player,
+            currency="ETH" if in_ether else "EUR",
+            stake=random.randrange(10**15, 2 * 10**19) if in_ether else random.choice(_STAKES_EUR),
+            funds=random.choices([None, "bonus", "free"], [94, 4, 2])[0],
+            device=("ios", "android", "desktop")[habit % 3],
+            country=("GB", "MT", "ES", "BR", "CA")[habit % 5],
+            **fields,
+        )
+        return Scene([placed])
+
+    def add(self, scene: Scene, type_: str, at: datetime, **fields: Any) -> Fields:
+        placed = scene.placed
+        build = None if type_ == "wallet.posted" else BUILD
+        event = self.emit(type_, at, game=placed["game"], build=build, bet=placed["bet"], **fields)
+        scene.events.append(event)
+        return event
+
+    def settle(self, scene: Scene, at: datetime, won: int, **fields: Any) -> None:
+        placed = scene.placed
+        payout = min(won, MAX_PAYOUT_EUR) if placed["currency"] == "EUR" else won
+        self.add(scene, "bet.settled", at, payout=payout, **fields)
+        if self.random.random() < 0.1:  # Only some wallets report.
+            self.post(scene, placed["at"], -debited(scene))
+            self.post(scene, at + ms(3), payout + (fields.get("jackpot") or 0))
+
+    def post(self, scene: Scene, at: datetime, amount: int) -> None:
+        self.add(scene, "wallet.posted", at, currency=scene.placed["currency"], amount=amount)
+
+
+def debited(scene: Scene) -> int:
+    return 0 if scene.placed["funds"] == "free" else int(scene.placed["stake"])
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return str(value) if type(value) is int and abs(value) >= 2**53 else value
