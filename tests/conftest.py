@@ -1,0 +1,74 @@
+import json
+import os
+from collections import namedtuple
+
+import pytest
+from django.core.management import call_command
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from tests.support.site import Site, new_database
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "site"} & set(item.fixturenames) and not item.get_closest_marker("stack"):
+            item.add_marker("database")
+
+
+@pytest.fixture
+def home(db, settings, tmp_path):
+    settings.ROUNDBOOK_HOME = tmp_path / "home"
+    settings.ROUNDBOOK_KEYS = tmp_path / "home" / "keys"
+    return settings.ROUNDBOOK_HOME
+
+
+@pytest.fixture
+def book(home):
+    from tests.support.book import Book
+
+    return Book()
+
+
+class Ran(namedtuple("Ran", "status out err")):
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def command(home, capfd):
+    """Runs one of the product's commands in this process."""
+
+    def run(name, *arguments):
+        capfd.readouterr()
+        try:
+            call_command(name.replace("-", "_"), *map(str, arguments))
+            status = 0
+        except SystemExit as stop:
+            status = stop.code
+        return Ran(status, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def site(tmp_path):
+    """On a new database of the kind that this run is on."""
+    if url := os.environ.get("DATABASE_URL"):
+        with new_database(url) as database_url:
+            site = Site(tmp_path / "home", database_url)
+            site.run("migrate")
+            yield site
+    else:
+        yield Site(tmp_path / "home")

@@ -1,0 +1,14 @@
+import os
+from tempfile import TemporaryDirectory
+
+# No test may touch a real home, or be swayed by a real setting.
+for name in [name for name in os.environ if name.startswith(("ROUNDBOOK_", "REDIS_URL"))]:
+    del os.environ[name]
+_home = TemporaryDirectory(prefix="roundbook-tests-")
+os.environ["ROUNDBOOK_HOME"] = _home.name
+
+from config.settings import *  # noqa: E402, F403
+from config.settings import DATABASES  # noqa: E402
+
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["TEST"] = {"NAME": f"{_home.name}/test.sqlite3"}
