@@ -1,24 +1,45 @@
 """Copies of the checkpoints, kept where the database's owner cannot reach them."""
 
 from collections.abc import Iterator
+from datetime import timedelta
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 from django.conf import settings
 
-from ledger.models import Checkpoint, Ledger
+from ledger.models import Checkpoint
 from ledger.stores.base import Store
 from ledger.stores.folder import FolderStore
 
 
 def stores() -> list[Store]:
     places = settings.ROUNDBOOK_ANCHORS or [str(settings.ROUNDBOOK_HOME / "anchors")]
-    return [FolderStore(Path(place).expanduser()) for place in places]
+    return [store_at(place) for place in places]
 
 
-def folder_of(ledger: Ledger) -> str:
+def store_at(place: str) -> Store:
+    return _store(place, settings.ROUNDBOOK_RETENTION)
+
+
+@cache
+def _store(place: str, retention: timedelta) -> Store:
+    if not place.startswith("s3://"):
+        return FolderStore(Path(place).expanduser())
+    from ledger.stores.s3 import S3Store  # Its library is slow to load.
+
+    return S3Store(place, retention)
+
+
+def folder_of(origin: str) -> str:
     """A ledger's place in a store: its name, then the random part of its origin."""
-    return f"{ledger.name}/{ledger.origin.split('/')[1]}"
+    _, unique, name = origin.split("/")
+    return f"{name}/{unique}"
+
+
+def origins_in(store: Store, name: str) -> list[str]:
+    """Every ledger of that name that has written to a store."""
+    return [f"roundbook/{unique}/{name}" for unique in store.folders(name)]
 
 
 def sortable(number: int) -> str:
@@ -27,16 +48,15 @@ def sortable(number: int) -> str:
     return f"{digits[:7]}/{digits[7:10]}/{digits}"
 
 
-def anchor(store: Store, ledger: Ledger, checkpoint: Checkpoint) -> None:
-    note = checkpoint.note.encode()
+def name_of(checkpoint: Checkpoint) -> str:
     # The digest keeps a fork, or another key's signature, from taking the same name.
-    name = f"{sortable(checkpoint.size)}-{sha256(note).hexdigest()[:16]}.note"
-    store.put(f"{folder_of(ledger)}/checkpoints/{name}", note)
+    digest = sha256(checkpoint.note.encode()).hexdigest()[:16]
+    return f"{folder_of(checkpoint.origin)}/checkpoints/{sortable(checkpoint.size)}-{digest}.note"
 
 
-def anchored(store: Store, ledger: Ledger, from_size: int = 0) -> Iterator[tuple[str, bytes]]:
+def anchored(store: Store, origin: str, from_size: int = 0) -> Iterator[tuple[str, bytes]]:
     """The names and notes of a ledger's checkpoints in a store, smallest tree first."""
-    folder = f"{folder_of(ledger)}/checkpoints"
+    folder = f"{folder_of(origin)}/checkpoints"
     for name in store.names(folder, start=f"{folder}/{sortable(from_size)}"):
         if name.endswith(".note") and (note := store.get(name)) is not None:
             yield name, note

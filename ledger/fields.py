@@ -55,5 +55,5 @@ class ListField(models.Field[list[Any], list[Any]]):
     ) -> str:
         return msgspec.json.encode(value).decode()
 
-    def from_db_value(self, value: str, *_: object) -> list[Any]:
-        return msgspec.json.decode(value)  # type: ignore[no-any-return]
+    def from_db_value(self, value: str | None, *_: object) -> list[Any] | None:
+        return None if value is None else msgspec.json.decode(value)

@@ -4,6 +4,7 @@ A ledger's folder holds every verifier key that it ever had, and the newest priv
 """
 
 from pathlib import Path
+from typing import TypedDict
 
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -12,6 +13,11 @@ from django.conf import settings
 from ledger.core.errors import Refusal
 from ledger.core.notes import Signer, VerifierKey
 from ledger.stores.folder import write_new
+
+
+class Published(TypedDict):
+    key: str
+    retired: list[str]
 
 
 class MissingKey(Refusal):
@@ -55,6 +61,11 @@ def signer(origin: str) -> Signer:
 def verifiers(origin: str) -> list[VerifierKey]:
     """Every key that has signed for this origin, oldest first."""
     return [VerifierKey.parse(path.read_text()) for path in sorted(_folder(origin).glob("*.vkey"))]
+
+
+def published(origin: str) -> Published:
+    *retired, current = map(str, verifiers(origin) or [signer(origin).verifier])
+    return {"key": current, "retired": retired}
 
 
 def _folder(origin: str) -> Path:

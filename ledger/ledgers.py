@@ -22,13 +22,17 @@ def find_ledger(name: str) -> Ledger:
     raise NotFound(f"There is no ledger named {name!r}. `roundbook record` makes one.")
 
 
-def open_ledger(name: str) -> Ledger:
-    """The operator's ledger of that name, made with its journal and keys if it is new."""
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or name.endswith(JOURNAL_SUFFIX):
         raise Refusal(
             f"{name!r} cannot name a ledger: use up to 64 letters, digits, dots, hyphens and "
             f"underscores, starting with a letter or digit and not ending in {JOURNAL_SUFFIX}."
         )
+
+
+def open_ledger(name: str) -> Ledger:
+    """The operator's ledger of that name, made with its journal and keys if it is new."""
+    check_name(name)
     if ledger := Ledger.objects.filter(name=name).first():
         return ledger
     with dialect().lock("new ledger", wait=True), transaction.atomic():

@@ -1,4 +1,4 @@
-"""Triggers keep entries, nodes and checkpoints write-once: see `ledger.schema`."""
+"""Triggers keep entries, nodes, checkpoints and attachments write-once: see `ledger.schema`."""
 
 from typing import Any
 
@@ -21,6 +21,9 @@ class Ledger(models.Model):
 
     def tree(self) -> Frontier:
         return Frontier.from_bytes(self.size, bytes(self.frontier))
+
+    def checkpoints(self) -> models.QuerySet["Checkpoint"]:
+        return Checkpoint.objects.filter(ledger=self, origin=self.origin).order_by("size", "id")
 
     def with_journal(self) -> list["Ledger"]:
         return [self, self.journal] if self.journal else [self]
@@ -63,9 +66,36 @@ class Node(models.Model):
 
 class Checkpoint(models.Model):
     ledger = ledger_key()
+    origin = NameField()  # The ledger's own, unless a fork was accepted since.
     size = models.BigIntegerField()
     note = models.TextField()
     signed_at = models.DateTimeField()
 
     class Meta:
         indexes = [models.Index(fields=["ledger", "size", "id"], name="checkpoint_size")]
+
+
+class Attachment(models.Model):
+    """A file too large for an entry. An entry names it by its hash, which is what proves it."""
+
+    MAX_BYTES = 64 * 1024 * 1024
+
+    ledger = ledger_key()
+    sha256 = NameField()
+    content = models.BinaryField()
+    sender = models.TextField()
+    recorded_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ledger", "sha256"], name="attachment_hash")]
+
+
+class Archived(models.Model):
+    """Where to start looking for a store's last segment. The store itself has the last word."""
+
+    origin = NameField()
+    store = NameField()
+    last_start = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["origin", "store"], name="archived_once")]

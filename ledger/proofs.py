@@ -17,6 +17,12 @@ def root_at(ledger: Ledger, size: int) -> bytes:
     return _hashes(ledger, [range(size)])[0]
 
 
+def frontier_at(ledger: Ledger, size: int) -> merkle.Frontier:
+    _require_size(ledger, size)
+    edge = [subtree.leaves for subtree in merkle.subtrees(range(size))]
+    return merkle.Frontier(size, _hashes(ledger, edge))
+
+
 def inclusion_proof(ledger: Ledger, index: int, size: int) -> list[bytes]:
     _require_size(ledger, size)
     if not 0 <= index < size:

@@ -15,6 +15,7 @@ WRITE_ONCE: dict[str, list[tuple[str, ...]]] = {
     "ledger_entry": [("ledger_id", "index"), ("ledger_id", "key")],
     "ledger_node": [("ledger_id", "level", "offset")],
     "ledger_checkpoint": [],
+    "ledger_attachment": [("ledger_id", "sha256")],
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.utils import timezone
 
-from ledger import anchors, keys, proofs
+from ledger import anchors, forks, keys, proofs
 from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
@@ -15,10 +15,6 @@ from ledger.sql.locks import exclusive
 
 class Fork(Refusal):
     """The tree does not continue one that was already signed."""
-
-
-def newest_checkpoint(ledger: Ledger) -> Checkpoint | None:
-    return Checkpoint.objects.filter(ledger=ledger).order_by("size", "id").last()
 
 
 def sign(ledger: Ledger) -> Checkpoint:
@@ -33,23 +29,33 @@ def rotate_key(ledger: Ledger) -> VerifierKey:
         try:
             _sign(ledger)
         except keys.MissingKey:
-            _refuse_fork(ledger, _head(ledger), newest_checkpoint(ledger))
+            _refuse_fork(ledger, _head(ledger), ledger.checkpoints().last())
         key = keys.generate(ledger.origin)
         _sign(ledger)
     return key
 
 
+def would_fork(ledger: Ledger) -> bool:
+    try:
+        _refuse_fork(ledger, _head(ledger), ledger.checkpoints().last())
+    except Fork:
+        return True
+    return False
+
+
 def _sign(ledger: Ledger) -> Checkpoint:
     head = _head(ledger)
-    newest = newest_checkpoint(ledger)
+    newest = ledger.checkpoints().last()
     note = keys.signer(ledger.origin).sign(head.text)
     _refuse_fork(ledger, head, newest)
     checkpoint = newest
     if checkpoint is None or checkpoint.note != note:
-        checkpoint = Checkpoint(ledger=ledger, size=head.size, note=note, signed_at=timezone.now())
+        checkpoint = Checkpoint(
+            ledger=ledger, origin=head.origin, size=head.size, note=note, signed_at=timezone.now()
+        )
     # Anchored first, so that no checkpoint is ever given out that a restore could forget.
     for store in anchors.stores():
-        anchors.anchor(store, ledger, checkpoint)
+        store.put(anchors.name_of(checkpoint), note.encode())
     if checkpoint is not newest:
         checkpoint.save()
     return checkpoint
@@ -64,6 +70,12 @@ def _head(ledger: Ledger) -> TreeHead:
 
 
 def _refuse_fork(ledger: Ledger, head: TreeHead, newest: Checkpoint | None) -> None:
+    for store in anchors.stores():
+        if given_up := forks.given_up(store, ledger.origin):
+            raise Fork(
+                f"Refusing to sign {ledger.name}: this history was given up at {given_up.at}. "
+                "`roundbook restore` says how to go on."
+            )
     for place, note in _given_out(ledger, newest):
         try:
             old = TreeHead.of(Note.parse(note))
@@ -78,7 +90,8 @@ def _refuse_fork(ledger: Ledger, head: TreeHead, newest: Checkpoint | None) -> N
         raise Fork(
             f"Refusing to sign a fork of {ledger.name}: a checkpoint in {place} {cause}. "
             "Either the database was restored from an older backup, or it was altered. "
-            "`roundbook verify` shows what differs."
+            "Events are still recorded. `roundbook verify` shows what differs, and "
+            "`roundbook restore` brings back what the archive has, or says how to go on."
         )
 
 
@@ -86,7 +99,7 @@ def _given_out(ledger: Ledger, newest: Checkpoint | None) -> Iterator[tuple[str,
     if newest:
         yield "the database", newest.note.encode()
     for store in anchors.stores():
-        for _, note in anchors.anchored(store, ledger, from_size=newest.size if newest else 0):
+        for _, note in anchors.anchored(store, ledger.origin, newest.size if newest else 0):
             yield str(store), note
 
 

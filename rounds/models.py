@@ -36,6 +36,10 @@ class Subject(models.Model):
         abstract = True
         constraints = [models.UniqueConstraint(fields=["ledger", "name"], name="%(class)s_name")]
 
+    @property
+    def full_name(self) -> tuple[str, ...]:
+        return tuple(getattr(self, part) for part in self.NAMED_BY)
+
 
 class GameSubject(Subject):
     NAMED_BY = ("name", "game")

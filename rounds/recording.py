@@ -6,12 +6,13 @@ from itertools import islice
 
 from ledger import appending
 from ledger.appending import Fate
-from ledger.core.entries import Draft
+from ledger.core.entries import Draft, read_envelope
 from ledger.models import Ledger
 from rounds.core.events import Event
 from rounds.core.forms import Invalid
-from rounds.core.identity import draft_of, essence
+from rounds.core.identity import draft_of, essence, key_of
 from rounds.core.parsing import parse_event
+from rounds.core.stored import decode_event
 from rounds.readers import Item
 
 BATCH_EVENTS = 1000
@@ -70,3 +71,11 @@ def accepted(
             yield draft_of(event)
         except Invalid as invalid:
             receipt.refuse(line, f"{invalid}.", file)
+
+
+def key_of_entry(body: bytes) -> str:
+    """The key under which an entry was first appended."""
+    envelope = read_envelope(body)
+    event = bytes(envelope.event)
+    key = key_of(decode_event(event))
+    return appending.conflict_key(key, essence(event)) if envelope.conflict else key

@@ -1,6 +1,6 @@
 import os
 import sys
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from enum import IntEnum
 from textwrap import dedent, indent
 from typing import Any, NoReturn
@@ -63,6 +63,7 @@ class RoundbookCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.terminal = Terminal(as_json=options.get("json", False))
+        status = None
         try:
             if self.needs_database:
                 schema.require_current()
@@ -79,7 +80,6 @@ class RoundbookCommand(BaseCommand):
         except BrokenPipeError:
             # The reader has what it wanted, as with `| head`. Keep Python from flushing again.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return
         except OSError as error:
             self._stop(Exit.REFUSED, ": ".join(map(str, filter(None, _parts(error)))))
         except KeyboardInterrupt:
@@ -94,3 +94,10 @@ class RoundbookCommand(BaseCommand):
 
 def _parts(error: OSError) -> tuple[object, ...]:
     return (error.filename, error.strerror or error)
+
+
+def positive(text: str) -> int:
+    """An argument's type."""
+    if not (text.isascii() and text.isdigit() and int(text) > 0):
+        raise ArgumentTypeError(f"must be a whole number above zero, not {text!r}")
+    return int(text)

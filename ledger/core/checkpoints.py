@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,3 +35,9 @@ class TreeHead:
     @property
     def text(self) -> str:
         return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
+
+
+def receipt(index: int, proof: Sequence[bytes], checkpoint: str) -> str:
+    """A c2sp.org/tlog-proof: all that is needed, besides the entry and the key, to check it."""
+    hashes = "".join(f"{b64encode(digest).decode()}\n" for digest in proof)
+    return f"c2sp.org/tlog-proof@v1\nindex {index}\n{hashes}\n{checkpoint}"

@@ -61,6 +61,9 @@ class Frontier:
         starts = range(0, len(packed), HASH_BYTES)
         return cls(size, (packed[start : start + HASH_BYTES] for start in starts))
 
+    def copy(self) -> "Frontier":
+        return Frontier(self.size, self._hashes())
+
     def __bytes__(self) -> bytes:
         return b"".join(self._hashes())
 

@@ -11,6 +11,25 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Archived",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("origin", ledger.fields.NameField()),
+                ("store", ledger.fields.NameField()),
+                ("last_start", models.BigIntegerField()),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("origin", "store"), name="archived_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Ledger",
             fields=[
                 ("id", models.AutoField(primary_key=True, serialize=False)),
@@ -103,6 +122,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("origin", ledger.fields.NameField()),
                 ("size", models.BigIntegerField()),
                 ("note", models.TextField()),
                 ("signed_at", models.DateTimeField()),
@@ -119,6 +139,36 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["ledger", "size", "id"], name="checkpoint_size")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sha256", ledger.fields.NameField()),
+                ("content", models.BinaryField()),
+                ("sender", models.TextField()),
+                ("recorded_at", models.DateTimeField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "sha256"), name="attachment_hash")
+                ],
             },
         ),
     ]

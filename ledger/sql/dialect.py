@@ -25,6 +25,8 @@ class Dialect(Protocol):
     def lock(self, name: str, *, wait: bool) -> AbstractContextManager[bool]:
         """A lock between processes, which holds no transaction open and dies with its holder."""
 
+    def is_writable(self) -> bool: ...
+
     def write_once(self, table: str, *unique_keys: Sequence[str]) -> list[str]:
         """The statements that make a table refuse every change but a new row."""
 

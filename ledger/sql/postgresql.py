@@ -59,6 +59,10 @@ def lock(name: str, *, wait: bool) -> Iterator[bool]:
                 fetch("SELECT pg_advisory_unlock(%s)", [number])
 
 
+def is_writable() -> bool:
+    return fetch("SHOW transaction_read_only", []) == [("off",)]
+
+
 def write_once(table: str, *unique_keys: Sequence[str]) -> list[str]:
     return [
         """

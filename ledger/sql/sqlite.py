@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
@@ -51,6 +52,11 @@ def lock(name: str, *, wait: bool) -> Iterator[bool]:
         yield True
     finally:
         file_lock.release()
+
+
+def is_writable() -> bool:
+    fetch("SELECT count(*) FROM sqlite_master", [])
+    return os.access(connection.settings_dict["NAME"], os.W_OK)
 
 
 def write_once(table: str, *unique_keys: Sequence[str]) -> list[str]:

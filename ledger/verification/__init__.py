@@ -1,5 +1,5 @@
 """Recomputing a ledger's tree from its entries, and holding it against all that was signed."""
 
-from ledger.verification.verify import Verification, verify
+from ledger.verification.verify import Verification, verify, verify_with_journal
 
-__all__ = ["Verification", "verify"]
+__all__ = ["Verification", "verify", "verify_with_journal"]

@@ -8,7 +8,7 @@ from ledger import anchors
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Unreachable
 from ledger.core.notes import BadNote, Note
-from ledger.models import Checkpoint, Ledger
+from ledger.models import Ledger
 from ledger.stores.base import Store
 from ledger.verification.problems import Problems
 
@@ -32,14 +32,13 @@ def claims(ledger: Ledger, given: bytes | None, problems: Problems) -> Iterator[
 
 
 def _stored(ledger: Ledger) -> Iterator[tuple[str, bytes]]:
-    rows = Checkpoint.objects.filter(ledger=ledger).order_by("size", "id")
-    for signed_at, note in rows.values_list("signed_at", "note").iterator():
+    for signed_at, note in ledger.checkpoints().values_list("signed_at", "note").iterator():
         yield f"The checkpoint of {signed_at:%Y-%m-%d %H:%M:%S} UTC", note.encode()
 
 
 def _anchored(store: Store, ledger: Ledger, problems: Problems) -> Iterator[tuple[str, bytes]]:
     try:
-        for name, note in anchors.anchored(store, ledger):
+        for name, note in anchors.anchored(store, ledger.origin):
             yield f"The anchor {store}/{name}", note
     except Unreachable as error:
         problems.add(f"Its anchors could not be checked. {error}")

@@ -45,9 +45,7 @@ class Scan:
         self._problems.add(f"The entries do not give the ledger's own root{where}.")
 
     def _find_damage(self, indexes: range, rows: Sequence[Row]) -> tuple[list[bytes], list[bytes]]:
-        self._stored_tree = self._stored_tree or Frontier.from_bytes(
-            self.tree.size, bytes(self.tree)
-        )
+        self._stored_tree = self._stored_tree or self.tree.copy()
         stored, leaves = dict.fromkeys(indexes, _NO_LEAF), dict.fromkeys(indexes, _NO_LEAF)
         written_as = {digest: index for index, digest, _ in rows}
         missing_from = indexes.start

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db.models import F
 
-from ledger import keys
+from ledger import attachments, keys
 from ledger.core.notes import VerifierKey
 from ledger.core.progress import Progress, unwatched
 from ledger.models import Entry, Ledger
@@ -12,6 +12,7 @@ from ledger.sql.dialect import dialect
 from ledger.verification.claims import GIVEN, Claim, claims
 from ledger.verification.problems import Problems, span
 from ledger.verification.scan import Scan
+from ledger.verification.stores import check_stores
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Verification:
     size: int
     signed_size: int
     checkpoints: int
+    timestamps: int
     problems: list[str]
     warnings: list[str]
 
@@ -48,12 +50,36 @@ def verify(
     scan.check_frontier()
     witness.finish()
     _check_for_strays(ledger, problems)
+    for digest in attachments.damaged(ledger):
+        problems.add(f"The attachment {digest} was edited: it does not match its hash.")
+    outside = check_stores(ledger, problems)
 
     warnings = [
         f"The write-once triggers on {table} are off. `roundbook migrate` puts them back."
         for table in dialect().unguarded(WRITE_ONCE)
     ]
-    return Verification(ledger.size, witness.signed_size, witness.agreed, problems.all(), warnings)
+    return Verification(
+        size=ledger.size,
+        signed_size=witness.signed_size,
+        checkpoints=witness.agreed,
+        timestamps=outside.timestamps,
+        problems=problems.all(),
+        warnings=warnings + outside.warnings,
+    )
+
+
+def verify_with_journal(
+    ledger: Ledger,
+    checkpoint: bytes | None = None,
+    given_keys: Sequence[VerifierKey] = (),
+    progress: Progress = unwatched,
+) -> Verification:
+    result = verify(ledger, checkpoint, given_keys, progress)
+    # An outsider, who has only the ledger's key, can check the journal under its own name.
+    if not ledger.journal or not keys.verifiers(ledger.journal.origin):
+        return result
+    in_journal = verify(ledger.journal, progress=progress).problems
+    return replace(result, problems=result.problems + [f"In the journal: {p}" for p in in_journal])
 
 
 class _Witness:
@@ -62,6 +88,7 @@ class _Witness:
     def __init__(self, ledger: Ledger, given: Sequence[VerifierKey], problems: Problems) -> None:
         self.signed_size = 0
         self.agreed = 0
+        self._origin = ledger.origin
         self._given = given
         self._own = keys.verifiers(ledger.origin)
         self._unused = set(given)
@@ -89,6 +116,8 @@ class _Witness:
             self.agreed += 1
 
     def finish(self) -> None:
+        if not (self._own or self._given):
+            self._problems.add(f"No key is at hand for {self._origin}. Give one with --key.")
         for key in self._unused - set(self._own):
             self._problems.add(f"The key {key} signed no checkpoint of this ledger.")
 

@@ -58,6 +58,9 @@ class Period(NamedTuple):
     start: datetime
     end: datetime | None
 
+    def holds(self, moment: datetime) -> bool:
+        return self.start <= moment and (self.end is None or moment < self.end)
+
 
 class Timeline(Generic[T]):
     """A value that changes at moments, which are given in order."""

@@ -22,7 +22,7 @@ YEARS = range(1970, 9999)
 encode = msgspec.json.Encoder(decimal_format="number").encode
 
 _NOT_IN_A_NAME = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_NOT_IN_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+_NOT_IN_TEXT = re.compile(r"[\ud800-\udfff]")
 _DIGITS = re.compile(rf"-?[0-9]{{1,{MAX_AMOUNT_DIGITS}}}")
 _DECIMAL = re.compile(r"[0-9]{1,18}(\.[0-9]{1,18})?")
 _HASH = re.compile(r"[0-9a-fA-F]{64}")
@@ -159,8 +159,6 @@ def _small(value: object) -> bytes:
 
 
 def _tidied(value: Any, depth: int) -> Any:
-    if type(value) is int:
-        return value
     if type(value) is str and (found := _NOT_IN_TEXT.search(value)):
         raise Invalid(f"must not hold U+{ord(found[0]):04X}, which is not text")
     if type(value) not in (dict, list):

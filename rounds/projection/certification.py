@@ -1,6 +1,7 @@
 """Games, profiles, builds and currencies, and the play that a late certificate bears on."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, TypeVar
 
 from django.db.models import Q, QuerySet
@@ -14,9 +15,10 @@ from rounds.core.histories import History
 from rounds.core.stored import Recorded
 from rounds.models import Bet, Build, Currency, Game, Played, Profile, Round, id_for
 from rounds.projection.gathering import Arrivals, Touch, ids, project
-from rounds.projection.play import touch_rounds
 
 P = TypeVar("P", bound=Played)
+
+_ROUNDS_AT_ONCE = 200
 
 
 def project_games(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
@@ -60,13 +62,21 @@ def touch_period(
     ledger: Ledger, game: str, period: Period, touch: Touch, build: str | None = None
 ) -> None:
     """The play that is judged by what was in force then; with a build, only what it wrote."""
+    rounds = _during(Round.objects.filter(ledger=ledger, game=game), period)
+    touch(Round, _ids(rounds))
     bets = Bet.objects.filter(ledger=ledger, game=game)
     if build:
         bets = bets.filter(Q(build=build) | Q(has_other_builds=True))
     touch(Bet, _ids(_during(bets, period)))
+
     # A shared round's bets go by the round's time, which may be in the period while theirs is not.
-    rounds = _during(Round.objects.filter(ledger=ledger, game=game), period)
-    touch_rounds(ledger, list(_ids(rounds)), touch)
+    names = rounds.values_list("name", "game").iterator(chunk_size=_ROUNDS_AT_ONCE)
+    while some := list(islice(names, _ROUNDS_AT_ONCE)):
+        theirs = queries.by_id(Bet, queries.bet_ids_in(ledger, some))
+        outside = (bet for bet in theirs if not period.holds(bet.at))
+        touch(
+            Bet, [bet.id for bet in outside if bet.has_other_builds or build in (None, bet.build)]
+        )
 
 
 def _during(played: QuerySet[P], period: Period) -> QuerySet[P]:

@@ -32,7 +32,7 @@ def project(
 ) -> list[Change[S]]:
     existing = queries.by_name(ledger, model, arrivals)
     known = {
-        tuple(getattr(row, part) for part in model.NAMED_BY): (row, entries)
+        row.full_name: (row, entries)
         for row, entries in zip(existing, queries.entries_of(ledger, existing), strict=True)
     }
     ledger_id = ledger.pk

@@ -48,7 +48,7 @@ def _bet_columns(entries: list[Recorded]) -> dict[str, Any]:
         "currency": placed.currency,
         "stake": placed.stake,
         "seed": placed.seed,
-        "client_seed": placed.client_seed,
+        "client_seed": placed.client_seed and _without_nul(placed.client_seed),
         "nonce": placed.nonce,
     }
 
@@ -63,3 +63,8 @@ def _round_columns(entries: list[Recorded]) -> dict[str, Any]:
         "seed": ended.seed,
         "nonce": ended.nonce,
     }
+
+
+def _without_nul(text: str) -> str:
+    """A player may put any character in a client seed, and PostgreSQL's text holds all but one."""
+    return text.replace("\\", "\\\\").replace("\0", "\\0")

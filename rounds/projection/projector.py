@@ -46,7 +46,7 @@ def apply(ledger: Ledger, entries: Sequence[Recorded], touch: Touch) -> None:
     cursor = lock_cursor(ledger)
     if cursor.position != entries[0].index:
         return
-    arrivals = _by_subject(entries)
+    arrivals = by_subject(entries)
     for model, projection in _PROJECTIONS.items():
         if arrivals[model]:
             projection(ledger, arrivals[model], touch)
@@ -88,7 +88,7 @@ _PROJECTIONS: dict[type[Subject], Callable[[Ledger, Arrivals, Touch], None]] = {
 }
 
 
-def _by_subject(entries: Sequence[Recorded]) -> dict[type[Subject], Arrivals]:
+def by_subject(entries: Sequence[Recorded]) -> dict[type[Subject], Arrivals]:
     found: dict[type[Subject], dict[tuple[str, ...], list[Recorded]]] = {
         model: defaultdict(list) for model in _PROJECTIONS
     }

@@ -9,13 +9,14 @@ from ledger.sql import bulk
 from rounds import queries
 from rounds.core.chains import Chain
 from rounds.core.events import SeedCommitted
-from rounds.models import Link, Round
+from rounds.models import Link, Round, id_for
 from rounds.projection.gathering import Touch
 from rounds.projection.play import touch_rounds
 from rounds.projection.projector import lock_cursor
 
 _NONCES_AT_ONCE = 5000
 _HASHINGS_BETWEEN_SAVES = 2_000_000
+_QUICK_HASHINGS = 200_000
 
 
 class CheckedLinks(NamedTuple):
@@ -25,6 +26,15 @@ class CheckedLinks(NamedTuple):
 
 def unchecked(ledger: Ledger) -> QuerySet[Link]:
     return Link.objects.filter(ledger=ledger, needs_check=True).order_by("seed", "nonce")
+
+
+def next_is_quick(ledger: Ledger, before_entry: int) -> bool:
+    """Whether the next link to check was reported before that entry, and is near a known one."""
+    link = unchecked(ledger).first()
+    if link is None or link.id >= id_for(ledger.pk, before_entry):
+        return False
+    below = _nearest_known_below(ledger, link.seed, link.nonce)
+    return link.nonce - (below.nonce if below else 0) <= _QUICK_HASHINGS
 
 
 def check_next(ledger: Ledger) -> CheckedLinks | None:

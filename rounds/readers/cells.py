@@ -25,6 +25,7 @@ class Columns:
         named = [path for path in self._paths if path != ("",)]
         if twice := [path for path in set(named) if named.count(path) > 1]:
             raise Invalid(f"The header has the column {quote('.'.join(twice[0]))} twice")
+        self.width = len(header)
         self._readers = [_reader(path) for path in self._paths]
 
     def fields(self, row: Sequence[str]) -> dict[str, Any]:
@@ -40,11 +41,11 @@ class Columns:
                 raise Invalid(f"In the column {quote('.'.join(path))}: {invalid}") from None
         # An empty cell is absent, but a seed and nonce show that an empty client seed was meant.
         if (
-            fields.get("type") == "bet.placed"
-            and "seed" in fields
-            and ("client_seed",) in self._paths
+            "seed" in fields
+            and "bet" in fields
+            and (("client_seed",), "") in zip(self._paths, row, strict=False)
         ):
-            fields.setdefault("client_seed", "")
+            fields["client_seed"] = ""
         return fields
 
 

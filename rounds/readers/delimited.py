@@ -37,51 +37,66 @@ def read_table(chunks: Iterable[bytes], layout: Layout) -> Iterator[Item]:
     rows = csv.reader(source, delimiter=layout.delimiter, strict=True)
     columns = None
     while True:
-        number = source.number + 1
+        number = source.begin_row()
         try:
-            row = next(rows, None)
-            if row is None:
+            if (row := _next_row(rows, source)) is None:
                 return
-            if source.take_damage():
-                raise Invalid("The text is not UTF-8")
             if columns is None:
                 columns = Columns(row)
+            elif len(row) < columns.width and not source.row_ends_its_line:
+                raise Invalid("The file ends in the middle of this row")
             elif any(cell.strip() for cell in row):
                 yield number, columns.fields(row)
-        except (Invalid, csv.Error) as error:
-            source.take_damage()
-            yield number, error if isinstance(error, Invalid) else _malformed(error, number, source)
-            if columns is None or isinstance(error, CutShort):
+        except Invalid as invalid:
+            yield number, invalid
+            if columns is None or isinstance(invalid, CutShort):
                 return
 
 
-def _malformed(error: csv.Error, first: int, source: "_Lines") -> Invalid:
-    lost = f"; it runs to line {source.number}" if source.number > first else ""
-    return Invalid(f"The row's quotes do not pair up ({error}){lost}")
+def _next_row(rows: Iterator[list[str]], source: "_Lines") -> list[str] | None:
+    try:
+        row = next(rows, None)
+    except csv.Error as error:
+        source.give_back_all_but_one()  # An open quote has swallowed the rows after it.
+        raise Invalid(f"The row's quotes do not pair up ({error})") from None
+    if not source.row_is_utf8:
+        raise Invalid("The text is not UTF-8")
+    return row
 
 
 class _Lines:
-    """Counts the lines that the CSV reader takes, and can go on after one that it refuses."""
+    """Counts the lines that the CSV reader takes, and remembers those of the current row."""
 
     def __init__(self, source: Iterator[bytes | None], number: int) -> None:
-        self.number = number
+        self.row_is_utf8 = True
+        self._number = number
         self._source = source
-        self._damaged = False
+        self._row: list[bytes] = []
+        self._given_back: list[bytes] = []
 
     def __iter__(self) -> "_Lines":
         return self
 
     def __next__(self) -> str:
-        line = next(self._source)
-        self.number += 1
+        line = self._given_back.pop() if self._given_back else next(self._source)
+        self._number += 1
         if line is None:
             raise too_long()
+        self._row.append(line)
         try:
             return line.decode()
         except UnicodeDecodeError:
-            self._damaged = True
+            self.row_is_utf8 = False
             return line.decode(errors="replace")
 
-    def take_damage(self) -> bool:
-        damaged, self._damaged = self._damaged, False
-        return damaged
+    @property
+    def row_ends_its_line(self) -> bool:
+        return self._row[-1].endswith((b"\n", b"\r"))
+
+    def begin_row(self) -> int:
+        self._row, self.row_is_utf8 = [], True
+        return self._number + 1
+
+    def give_back_all_but_one(self) -> None:
+        self._given_back += reversed(self._row[1:])
+        self._number -= len(self._row) - 1

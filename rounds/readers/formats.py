@@ -10,7 +10,13 @@ from rounds.readers.json_array import read_json_array
 from rounds.readers.json_lines import read_json_lines
 
 # A bad first line of JSON Lines may begin with a bracket too.
-_BAD_FIRST_LINE = re.compile(rb"\[\s*\[|\[[^\r\n]*[^\s,][ \t]*[\r\n]\s*\{")
+_BAD_FIRST_LINE = re.compile(
+    rb"""\[\s*\[                             # as no array of events does
+       | \[[^\r\n]*[^\s,][ \t]*[\r\n]\s*\{   # with no comma before the next line's object
+       | \[[A-Z0-9][^\r\n,]*\]                # a log's [INFO] or [12:00]
+    """,
+    re.VERBOSE,
+)
 
 
 def read_file(chunks: Iterable[bytes]) -> Iterator[Item]:

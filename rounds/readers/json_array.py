@@ -43,7 +43,7 @@ class _Splitter:
                     return self._expect_end()
         if depth == 0 and (item := self._buffer[self._item_start :].strip()).endswith(b"}"):
             yield None if self._overflowed else item
-        raise CutShort("The JSON array never ends: a bracket or a quote is missing here")
+        raise CutShort("The JSON array never ends: from here, its brackets or quotes do not pair")
 
     def _next_mark(self, skip: re.Pattern[bytes]) -> bytes:
         """The next bracket or comma outside a string; empty at the end of the file."""

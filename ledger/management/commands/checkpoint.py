@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from ledger import signing
+from ledger import signing, timestamps
 from ledger.cli.command import Exit, RoundbookCommand
 
 
@@ -17,6 +17,7 @@ class Command(RoundbookCommand):
         except signing.Fork as fork:
             self.terminal.fail(str(fork))
             return Exit.FOUND_WRONG
+        timestamps.stamp(checkpoint)
         if options.json:
             self.terminal.json({"size": checkpoint.size, "checkpoint": checkpoint.note})
         else:

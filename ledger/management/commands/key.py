@@ -23,9 +23,10 @@ class Command(RoundbookCommand):
         if options.rotate:
             for log in ledger.with_journal():
                 signing.rotate_key(log)
-        verifiers = keys.verifiers(ledger.origin) or [keys.signer(ledger.origin).verifier]
-        *retired, current = map(str, verifiers)
+        published = keys.published(ledger.origin)
         if options.json:
-            self.terminal.json({"key": current, "retired": retired})
+            self.terminal.json(published)
         else:
-            self.terminal.say("\n".join([*retired, current] if options.all else [current]))
+            self.terminal.say(
+                "\n".join([*(published["retired"] if options.all else []), published["key"]])
+            )

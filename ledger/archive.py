@@ -1,0 +1,93 @@
+"""Copies entries and attachments to the stores, from where `restoring` can bring them back."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ledger import anchors, attachments, keys, proofs, reading, signing
+from ledger.core.progress import Progress, unwatched
+from ledger.core.segments import MAX_SEGMENT_BYTES, MAX_SEGMENT_ENTRIES, BadSegment, Seal, Segment
+from ledger.models import Archived, Checkpoint, Ledger
+from ledger.sql.locks import exclusive
+from ledger.stores.base import Store
+
+_SEGMENT_NAME = re.compile(r".*/(\d{15})-(\d{15})\.jsonl\.gz")
+
+
+class Filed(NamedTuple):
+    name: str
+    start: int
+    end: int
+
+
+def archive(ledger: Ledger, progress: Progress = unwatched) -> int:
+    """Sign the tree, and bring every store up to it. Returns the size that is archived."""
+    with exclusive(ledger, "archive"):
+        checkpoint = signing.sign(ledger)
+        for store in anchors.stores():
+            _copy_attachments(ledger, store)
+            _copy_entries(ledger, store, checkpoint, progress)
+    return checkpoint.size
+
+
+def segments(store: Store, origin: str, from_start: int = 0) -> Iterator[Filed]:
+    folder = f"{anchors.folder_of(origin)}/segments"
+    for name in store.names(folder, start=f"{folder}/{anchors.sortable(from_start)}"):
+        if match := _SEGMENT_NAME.fullmatch(name):
+            yield Filed(name, int(match[1]), int(match[2]))
+
+
+def attachments_folder(origin: str) -> str:
+    return f"{anchors.folder_of(origin)}/attachments"
+
+
+def _copy_attachments(ledger: Ledger, store: Store) -> None:
+    folder = attachments_folder(ledger.origin)
+    present = set(store.names(folder))
+    for digest in attachments.digests(ledger):
+        name = f"{folder}/{digest}"
+        if name not in present and (content := attachments.get(ledger, digest)) is not None:
+            store.put(name, content)
+
+
+def _copy_entries(ledger: Ledger, store: Store, checkpoint: Checkpoint, progress: Progress) -> None:
+    hint, _ = Archived.objects.get_or_create(
+        origin=ledger.origin, store=str(store), defaults={"last_start": 0}
+    )
+    filed = list(segments(store, ledger.origin, hint.last_start)) or segments(store, ledger.origin)
+    start = max((segment.end for segment in filed), default=0)
+    while start < checkpoint.size:
+        segment = _sealed(ledger, start, checkpoint)
+        name = f"segments/{anchors.sortable(start)}-{segment.seal.end:015}.jsonl.gz"
+        store.put(f"{anchors.folder_of(ledger.origin)}/{name}", segment.pack())
+        hint.last_start, start = start, segment.seal.end
+        hint.save()
+        progress(f"Archiving {ledger.name} to {store}", start, checkpoint.size)
+
+
+def _sealed(ledger: Ledger, start: int, checkpoint: Checkpoint) -> Segment:
+    bodies = list(_one_segment(ledger, start, min(start + MAX_SEGMENT_ENTRIES, checkpoint.size)))
+    end = start + len(bodies)
+    proof = proofs.consistency_proof(ledger, end, checkpoint.size)
+    segment = Segment(Seal(start=start, end=end, proof=proof, checkpoint=checkpoint.note), bodies)
+    try:
+        if not bodies:
+            raise BadSegment("they are missing")
+        segment.check(
+            proofs.frontier_at(ledger, start), ledger.origin, keys.verifiers(ledger.origin)
+        )
+    except BadSegment as error:
+        raise BadSegment(
+            f"The segment from entry {start} was not archived: {error}. Run `roundbook verify`."
+        ) from None
+    return segment
+
+
+def _one_segment(ledger: Ledger, start: int, stop: int) -> Iterator[bytes]:
+    size = 0
+    for rows in reading.pages(ledger, start, stop, "body"):
+        for _, body in rows:
+            size += len(body) + 1
+            if size > MAX_SEGMENT_BYTES:
+                return
+            yield body

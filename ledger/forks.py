@@ -1,0 +1,42 @@
+"""A history that cannot be continued is given up in the open, by a note beside its anchors."""
+
+import json
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from ledger import anchors, keys
+from ledger.core.notes import BadNote, Note
+from ledger.stores.base import Store
+
+_HEADING = "roundbook: this history was given up"
+
+
+class GivenUp(NamedTuple):
+    origin: str
+    successor: str
+    at: str
+    reason: str
+
+
+def give_up(origin: str, successor: str, reason: str) -> None:
+    lines = [_HEADING, origin, successor, timezone.now().isoformat(), json.dumps(reason)]
+    note = keys.signer(successor).sign("".join(f"{line}\n" for line in lines))
+    for store in anchors.stores():
+        store.put(_name(origin), note.encode())
+
+
+def given_up(store: Store, origin: str) -> GivenUp | None:
+    """Believed only under a key that is kept here, so the database's owner cannot forge it."""
+    try:
+        note = Note.parse(store.get(_name(origin)) or b"")
+        heading, old, successor, at, reason = note.text.splitlines()
+    except (BadNote, ValueError):
+        return None
+    if (heading, old) == (_HEADING, origin) and note.is_signed_by(keys.verifiers(successor)):
+        return GivenUp(origin, successor, at, json.loads(reason))
+    return None
+
+
+def _name(origin: str) -> str:
+    return f"{anchors.folder_of(origin)}/given-up.note"
