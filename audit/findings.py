@@ -9,13 +9,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit import journal
-from audit.core.findings import Finding
+from audit.core.findings import Finding, Kind
 from audit.models import FindingRecord
 from ledger.core.errors import NotFound
 from ledger.models import Ledger
 from ledger.sql import bulk
-from rounds.core import forms
-from rounds.core.values import read_text
+from rounds.queries import Ambiguous, is_storable
 
 Key = tuple[str, str, str]  # Subject, game and kind.
 
@@ -80,19 +79,34 @@ def reconcile(
     _commit(ledger, changes, journal.SERVICE)
 
 
-def acknowledge(ledger: Ledger, findings: QuerySet[FindingRecord], reason: str, by: str) -> int:
+def doubted_contexts(ledger: Ledger) -> set[tuple[str, str]]:
+    """The builds, profiles and games that have open findings, each with its game."""
+    kinds = (Kind.BUILD_UNCERTIFIED, Kind.PROFILE_UNCERTIFIED, Kind.PROFILE_WRONG)
+    return set(open_findings(ledger).filter(kind__in=kinds).values_list("subject", "game"))
+
+
+def acknowledge(
+    ledger: Ledger,
+    subject: str,
+    reason: str,
+    by: str,
+    game: str | None = None,
+    kind: str | None = None,
+) -> int:
     """They stay open and listed, but no longer notify or set `audit`'s exit status."""
-    if not reason.strip():
-        raise forms.Invalid("An acknowledgement needs a reason.")
-    try:
-        read_text(reason)
-    except forms.Invalid as invalid:
-        raise invalid.under("reason") from None
+    journal.check_reason(reason)
+    wanted = {"subject": subject if is_storable(subject) else "", "game": game, "kind": kind}
     with transaction.atomic():
         journal.lock(ledger)
-        rows = list(findings.filter(ledger=ledger, cleared_at=None))
+        rows = list(
+            open_findings(ledger).filter(**{k: v for k, v in wanted.items() if v is not None})
+        )
         if not rows:
             raise NotFound("No open finding matches. `roundbook findings` lists them.")
+        if len(games := sorted({row.game for row in rows})) > 1:
+            raise Ambiguous(
+                f"Several games have findings on {subject}: {', '.join(games)}. Say which."
+            )
         now = timezone.now()
         _commit(ledger, [Acknowledged(at=now, reason=reason, **_naming(row)) for row in rows], by)
     return len(rows)
@@ -103,6 +117,16 @@ def restore_from_journal(ledger: Ledger) -> None:
     FindingRecord.objects.filter(ledger=ledger).delete()
     for page in journal.read(ledger, Raised, Cleared, Acknowledged):
         _apply(ledger, page)  # type: ignore[arg-type]
+
+
+def follow_journal(ledger: Ledger, open_keys: set[Key], start: int = 0) -> int:
+    """Bring a set of open findings up to date by the journal alone. Returns where it stopped."""
+    stop = journal.size(ledger)
+    for page in journal.read(ledger, Raised, Cleared, span=range(start, stop)):
+        for change, _ in page:
+            key: Key = change.key  # type: ignore[attr-defined]
+            open_keys.add(key) if isinstance(change, Raised) else open_keys.discard(key)
+    return stop
 
 
 def _commit(ledger: Ledger, changes: Sequence[_Change], sender: str) -> None:
@@ -121,9 +145,11 @@ def _apply(ledger: Ledger, changes: Sequence[tuple[_Change, str]]) -> None:
         )
         match change:
             case Raised():
+                # The very same finding comes back when the grace clock is turned back and on.
+                if row.finding != change.finding:
+                    _set_acknowledgement(row, None, None, None)
                 _describe(row, change.finding)
                 row.raised_at, row.cleared_at = change.at, None
-                _set_acknowledgement(row, None, None, None)
             case Cleared():
                 row.cleared_at = change.at
             case Acknowledged():

@@ -3,10 +3,9 @@
 Tables that people act on are changed only by applying these, so a rebuild gives them back.
 """
 
-import secrets
-import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from hashlib import sha256
 from typing import TypeVar
 
 import msgspec
@@ -14,6 +13,8 @@ import msgspec
 from ledger import appending, reading
 from ledger.core.entries import Draft, read_envelope
 from ledger.models import Ledger
+from rounds.core.forms import Invalid
+from rounds.core.values import read_text
 
 SERVICE = "roundbook"
 
@@ -35,19 +36,37 @@ def lock(ledger: Ledger) -> None:
 
 
 def write(ledger: Ledger, records: Sequence[Record], sender: str = SERVICE) -> None:
-    prefix = f"{time.time_ns():x}{secrets.token_hex(4)}"
-    drafts = [
-        Draft(f"{prefix}.{position}", msgspec.json.encode(record))
-        for position, record in enumerate(records)
-    ]
+    drafts = [Draft(key_of(event), event) for event in map(msgspec.json.encode, records)]
     appending.append(_journal_of(ledger), appending.seal_all(drafts, sender))
 
 
-def read(ledger: Ledger, *types: type[R]) -> Iterator[list[tuple[R, str]]]:
+def check_reason(reason: str) -> None:
+    """Why someone decided something, which is kept for good."""
+    try:
+        if not read_text(reason).strip():
+            raise Invalid("must be given")
+        if "\0" in reason:
+            raise Invalid("must not hold U+0000")
+    except Invalid as invalid:
+        raise invalid.under("reason") from None
+
+
+def key_of(event: bytes) -> str:
+    """A record has its time in it, so only the very same record has the same key."""
+    return sha256(event).hexdigest()[:32]
+
+
+def size(ledger: Ledger) -> int:
+    return reading.current_size(_journal_of(ledger))
+
+
+def read(
+    ledger: Ledger, *types: type[R], span: range | None = None
+) -> Iterator[list[tuple[R, str]]]:
     """The records of those types, with their senders, a page at a time."""
-    journal = _journal_of(ledger)
+    span = range(size(ledger)) if span is None else span
     by_tag = {kind.__struct_config__.tag: kind for kind in types}
-    for rows in reading.pages(journal, 0, reading.current_size(journal), "body"):
+    for rows in reading.pages(_journal_of(ledger), span.start, span.stop, "body"):
         envelopes = [read_envelope(body) for _, body in rows]
         yield [
             (msgspec.json.decode(envelope.event, type=kind), envelope.sender)

@@ -11,9 +11,17 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 
 COMMANDS = {
     "Try it": ["demo"],
-    "Record and audit": ["record", "audit", "findings", "alerts", "replay", "acknowledge"],
-    "Prove the record": ["export", "checkpoint", "key", "verify"],
-    "Run it": ["migrate", "rebuild"],
+    "Record and audit": [
+        "record",
+        "audit",
+        "findings",
+        "alerts",
+        "replay",
+        "acknowledge",
+        "requeue",
+    ],
+    "Prove the record": ["export", "checkpoint", "key", "verify", "archive", "restore"],
+    "Run it": ["serve", "worker", "token", "migrate", "roles", "rebuild"],
 }
 BAD_USAGE = 2
 

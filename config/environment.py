@@ -1,11 +1,20 @@
 """Settings as the environment gives them, refused by name where they cannot be read."""
 
 import os
+import secrets
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.functional import lazy
+
+from ledger.stores.folder import write_new
+
+_NOTICE_A_DEAD_SERVER = {"keepalives_idle": 30, "keepalives_interval": 5, "keepalives_count": 3}
 
 
 def text(name: str, default: str = "") -> str:
@@ -22,6 +31,26 @@ def whole_number(name: str, default: int) -> int:
     if not (value.isascii() and value.isdigit() and len(value) <= 12):
         raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}.")
     return int(value)
+
+
+def public_url() -> SplitResult:
+    url = urlsplit(text("ROUNDBOOK_URL"))
+    if url.geturl() and (url.scheme not in ("http", "https") or not url.hostname):
+        raise ImproperlyConfigured("ROUNDBOOK_URL must look like https://roundbook.example.com.")
+    return url
+
+
+def secret_kept_in(path: Path) -> str:
+    """Made on first use, so that a command that needs no secret writes nothing."""
+
+    @cache
+    def read_or_make() -> str:
+        if not path.exists():
+            with suppress(FileExistsError):
+                write_new(path, secrets.token_urlsafe(50).encode(), mode=0o400)
+        return path.read_text().strip()
+
+    return lazy(read_or_make, str)()
 
 
 def database(home: Path) -> dict[str, Any]:
@@ -59,4 +88,7 @@ def _sqlite(path: Path) -> dict[str, Any]:
 
 
 def _postgresql(parsed: dict[str, Any]) -> dict[str, Any]:
-    return {**parsed, "OPTIONS": {"connect_timeout": 10, **parsed.get("OPTIONS", {})}}
+    return {
+        **parsed,
+        "OPTIONS": {"connect_timeout": 10, **_NOTICE_A_DEAD_SERVER, **parsed.get("OPTIONS", {})},
+    }

@@ -1,12 +1,14 @@
 import json
 import os
 from collections import namedtuple
+from contextlib import closing, nullcontext
 
 import pytest
 from django.core.management import call_command
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from tests.support.services import need, postgresql, postgresql_programs
 from tests.support.site import Site, new_database
 
 hypothesis_settings.register_profile(
@@ -65,10 +67,26 @@ def command(home, capfd):
 @pytest.fixture
 def site(tmp_path):
     """On a new database of the kind that this run is on."""
-    if url := os.environ.get("DATABASE_URL"):
-        with new_database(url) as database_url:
-            site = Site(tmp_path / "home", database_url)
+    url = os.environ.get("DATABASE_URL")
+    with (
+        new_database(url) if url else nullcontext("") as database_url,
+        closing(Site(tmp_path / "home", database_url)) as site,
+    ):
+        if url:
             site.run("migrate")
-            yield site
-    else:
-        yield Site(tmp_path / "home")
+        yield site
+
+
+@pytest.fixture
+def api(book, client):
+    from tests.support.api import Api
+
+    return Api(book.ledger, client)
+
+
+@pytest.fixture
+def own_postgresql():
+    """A server that the test may stop, and make roles in."""
+    need(postgresql_programs(), "PostgreSQL's server")
+    with postgresql() as server:
+        yield server

@@ -27,7 +27,10 @@ def settlements(case: BetCase) -> Iterator[Fault]:
 
 def never_placed(history: BetHistory) -> Iterator[Fault]:
     """A wallet may roll back a bet that never reached the game."""
-    rolled_back = sum(posting.amount for posting in history.postings) == 0
+    balances: Counter[str] = Counter()
+    for posting in history.postings:
+        balances[posting.currency] += posting.amount
+    rolled_back = not any(balances.values())
     excused = (BetVoided, WalletPosted) if rolled_back else (BetVoided,)
     events = [entry.event for entry in history.entries if not isinstance(entry.event, excused)]
     if events:

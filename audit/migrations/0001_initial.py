@@ -31,6 +31,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Token",
+            fields=[
+                ("id", ledger.fields.NameField(primary_key=True, serialize=False)),
+                ("role", ledger.fields.NameField()),
+                ("name", models.TextField()),
+                ("digest", ledger.fields.NameField(unique=True)),
+                ("created_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Watch",
             fields=[
                 (
@@ -199,6 +219,34 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(
                         fields=("ledger", "subject", "game", "kind"), name="finding_key"
                     )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="JobRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("job", ledger.fields.NameField()),
+                ("tried_at", models.DateTimeField()),
+                ("succeeded_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once")
                 ],
             },
         ),

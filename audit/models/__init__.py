@@ -1,4 +1,4 @@
-"""All of it is derived, from the operator's ledger and from the journal beside it."""
+"""All but `service` is derived, from the operator's ledger and the journal beside it."""
 
 from audit.models.findings import FindingRecord, Tally
 from audit.models.guardrails import Alert, Snapshot, Watch
@@ -10,11 +10,13 @@ from audit.models.replay import (
     RoundJudgement,
     SetAside,
 )
+from audit.models.service import JobRun, Token
 
 __all__ = [
     "Alert",
     "BetJudgement",
     "FindingRecord",
+    "JobRun",
     "Judgement",
     "ReplayTask",
     "Replays",
@@ -22,5 +24,6 @@ __all__ = [
     "SetAside",
     "Snapshot",
     "Tally",
+    "Token",
     "Watch",
 ]

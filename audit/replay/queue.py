@@ -31,6 +31,13 @@ def subjects_waiting(ledger: Ledger) -> int:
     return waiting(ledger).aggregate(total=Sum("size"))["total"] or 0
 
 
+def just_queued(ledger: Ledger) -> dict[str, int]:
+    """How many bets and rounds this transaction has queued."""
+    ours = ReplayTask.objects.filter(ledger=ledger, revision=state(ledger).revision)
+    totals = dict(ours.values_list("kind").annotate(Sum("size")))
+    return {"bets": totals.get("Bet", 0), "rounds": totals.get("Round", 0)}
+
+
 def state(ledger: Ledger) -> Replays:
     return Replays.objects.filter(ledger=ledger).first() or Replays(ledger=ledger)
 

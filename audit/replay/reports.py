@@ -9,7 +9,7 @@ from audit.core import explaining, subjects
 from audit.core.bets import JudgedBet, judge_bet
 from audit.core.findings import Finding, Kind, Mark, Verdict
 from audit.core.rounds import Basis, JudgedRound, judge_round
-from audit.replay import loading
+from audit.replay import loading, queue
 from ledger.models import Ledger
 from rounds import queries
 from rounds.core.catalogue import Catalogue, Terms
@@ -130,6 +130,8 @@ class _Context:
         names = {f"build:{build}" for history in histories for build in history.builds}
         rows = findings.of_subjects(ledger, [(name, game) for name in {*names, f"game:{game}"}])
         self._counted = {row.subject: row.finding for row in rows if not row.cleared_at}
+        if self._counted and queue.waiting(ledger).exists():
+            self._counted = {}  # What is waiting may clear them.
 
     def findings(self, history: History, terms: Terms, marks: Sequence[Mark]) -> list[Finding]:
         # The audit's own findings have the full counts, but it may not have run yet.

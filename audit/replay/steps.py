@@ -1,5 +1,6 @@
 """The steps that feed the queue. Each does one batch, and says how large it was."""
 
+import time
 from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
@@ -12,12 +13,15 @@ from audit import findings
 from audit.models import BetJudgement, Replays, RoundJudgement
 from audit.replay import queue
 from audit.replay.queue import Cause
+from ledger import reading
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
 from rounds.models import Bet, Currency, Round, Subject
 from rounds.projection import projector, proving
 from rounds.projection.gathering import Touch
+
+_BRIEF_SECONDS = 2
 
 
 def cutoff(as_of: datetime | None = None) -> datetime:
@@ -41,6 +45,16 @@ def prove(ledger: Ledger, *, wait: bool = False) -> int:
             with queue.revising(ledger) as touch:
                 proving.save(ledger, checked, touch)
     return len(checked.links) if checked else 0
+
+
+def catch_up_briefly(ledger: Ledger) -> None:
+    """So that someone who asks about an event just sent is answered, even with no worker up."""
+    size, deadline = reading.current_size(ledger), time.monotonic() + _BRIEF_SECONDS
+    while projector.position(ledger) < size and time.monotonic() < deadline:
+        project(ledger, wait=True)
+    while proving.next_is_quick(ledger, before_entry=size) and time.monotonic() < deadline:
+        if not prove(ledger):
+            time.sleep(0.02)  # Someone else is at it.
 
 
 def resume_after_rebuild(ledger: Ledger) -> None:

@@ -49,6 +49,7 @@ def test_a_free_spin_debits_nothing_and_so_refunds_nothing(book):
         ([mines.voided(100, 1)], False),
         ([mines.posted(-100), mines.posted(100), mines.voided(100, 1)], False),
         ([mines.posted(-100)], True),
+        ([mines.posted(-100), mines.posted(100, currency="BTC")], True),
         ([mines.settled(0)], True),
     ],
 )

@@ -11,8 +11,11 @@ from audit.models import FindingRecord, SetAside
 from audit.replay import judging, queue, steps, worker
 from audit.simulator import Casino
 from ledger import reading
+from ledger.models import Entry
+from rounds.models import Bet
+from tests.ledger.conftest import drop_triggers
 from tests.support.book import Book
-from tests.support.scripts import LINKS, crash, event, mines
+from tests.support.scripts import LINKS, crash, event, mines, moment
 
 
 @pytest.fixture
@@ -108,7 +111,7 @@ def test_a_finding_is_cleared_with_its_history_kept(book):
 
 def test_an_acknowledgement_outlives_a_rebuild_but_not_a_change_of_amounts(book):
     book.audit(*mines.certified(), mines.commitment(), mines.bet(), mines.settled(90))
-    findings.acknowledge(book.ledger, FindingRecord.objects.all(), "Refund is queued", "carol")
+    findings.acknowledge(book.ledger, "bet:b", "Refund is queued", "carol")
     assert pipeline.rebuild(book.ledger).all_well
     assert FindingRecord.objects.get().acknowledged_by == "carol"
     book.audit(mines.adjusted(-50))
@@ -134,3 +137,38 @@ def test_a_bet_that_crashes_replay_is_set_aside_and_blocks_no_other(busy, monkey
     assert "ZeroDivisionError" in SetAside.objects.get(subject="bet:t1").error
     busy.audit(mines.adjusted(0, "t1"))
     assert busy.verdict("t1") == "verified"
+
+
+def test_an_acknowledgement_outlives_a_look_at_the_past(book):
+    book.audit(*mines.certified(), mines.commitment(), mines.bet())
+    findings.acknowledge(book.ledger, "bet:b", "Known", "carol")
+    assert book.audit(as_of=moment(0)) == set()
+    assert book.audit() == {("unsettled", "bet:b")}
+    assert pipeline.summary(book.ledger).all_well
+
+
+def test_replay_does_not_repeat_a_finding_that_a_new_certificate_will_clear(book):
+    book.audit(*mines.certified(), mines.commitment(), mines.bet(build="2"), mines.settled(100))
+    book.record(mines.about("build.certified", -1, build="2", profiles=["p"]))
+    assert book.replay("b").findings == []
+
+
+@pytest.mark.parametrize(
+    ("tamper", "problem"),
+    [
+        (lambda: Bet.objects.filter(name="s1").update(entries=[]), "The bet s1 is not filed"),
+        (lambda: FindingRecord.objects.all().delete(), "disagree on chain_broken of round:r-2"),
+    ],
+)
+def test_a_deep_verify_catches_edits_to_what_is_derived(busy, command, tamper, problem):
+    assert command("verify", "--deep").status == 0
+    tamper()
+    assert problem in command("verify", "--deep", "--json").json["problems"][0]
+    pipeline.rebuild(busy.ledger)
+    assert command("verify", "--deep").status == 0
+
+
+def test_a_deep_verify_catches_an_edited_key(busy, command):
+    drop_triggers()
+    Entry.objects.filter(ledger=busy.ledger, index=3).update(key="other")
+    assert "Entry 3 is under another key" in command("verify", "--deep").out

@@ -125,3 +125,8 @@ def test_an_earlier_placing_frees_the_nonce_of_the_later(book):
         book, mines.bet("x"), mines.bet("y", 1), mines.settled(100, "x"), mines.settled(100, "y")
     )
     assert book.audit(mines.bet("x", -1, nonce=1)) == {("event_repeated", "bet:x")}
+
+
+def test_a_player_cannot_hide_a_bet_behind_an_odd_client_seed(book):
+    bets = [mines.bet("x", client_seed="\0"), mines.bet("y", client_seed="\\0")]
+    assert played(book, *bets, mines.settled(100, "x"), mines.settled(100, "y")) == set()

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from django.db import IntegrityError, connection, transaction
 
-from ledger import proofs, reading, schema, signing
+from ledger import attachments, proofs, reading, schema, signing
 from ledger.appending import Fate
 from ledger.core import merkle
 from ledger.core.errors import Refusal
@@ -69,6 +69,7 @@ def test_stored_proofs_hold(ledger):
 def test_the_database_refuses_every_change(ledger, table):
     grow(ledger, 256)
     signing.sign(ledger)
+    attachments.add(ledger, b"table", "test")
     changes = [f"UPDATE {table} SET ledger_id = 99", f"DELETE FROM {table}"]
     if connection.vendor == "postgresql":
         changes += [f"TRUNCATE {table}", f"SET session_replication_role = replica; {changes[1]}"]

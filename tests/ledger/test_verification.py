@@ -163,3 +163,10 @@ def test_old_checkpoints_stay_valid_after_a_rotation(ledger, home):
 def test_an_unchanged_tree_keeps_its_checkpoint(ledger):
     assert signing.sign(ledger).pk == signing.sign(ledger).pk
     assert Checkpoint.objects.count() == 2
+
+
+def test_a_ledger_cannot_escape_its_anchors_by_changing_its_origin(ledger):
+    Ledger.objects.filter(pk=ledger.pk).update(origin="roundbook/0000/main")
+    result = verify(ledger)
+    assert "No key is at hand" in result.problems[0]
+    assert "holds another history of main" in result.warnings[-1]

@@ -61,8 +61,8 @@ def test_published_busts(name, scheme):
     published = vectors(f"{name}_crash")
     for case in published["cases"]:
         link = Link(case["link"], "text", case.get("salt") or published["scheme"]["salt"])
-        assert Crash(scheme=scheme).bust_x100(link) == (
-            case.get("bust") or int(100 * Fraction(case["raw"]))
+        assert Crash(scheme=scheme).bust_x100(link) == case.get(
+            "bust", int(100 * Fraction(case.get("raw", 0)))
         )
 
 

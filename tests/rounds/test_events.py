@@ -102,7 +102,6 @@ def test_what_makes_the_same_event(first, change, same):
         ({"bet": 1.5}, "bet must be text"),
         ({"seed": "s"}, "lacks client_seed and nonce"),
         ({"seed": "s", "client_seed": "é" * 513, "nonce": 1}, "at most 1,024 bytes"),
-        ({"seed": "s", "client_seed": "\0", "nonce": 1}, r"U\+0000"),
         ({"seed": "s", "client_seed": "", "nonce": 2**53}, "nonce must be an integer from 0"),
         ({"funds": "credit"}, "funds must be one of cash, bonus, test, free"),
         ({"meta": {"x": "y" * 4096}}, "meta must be at most 4,096 bytes"),

@@ -125,3 +125,24 @@ def test_no_damage_crashes_a_reader_or_goes_wholly_unremarked(form, data):
         content[:start] + data.draw(st.binary(max_size=4)) + content[start + 1 :]
     )
     assert refused or len(drafts) >= len(EVENTS) - 1
+
+
+def test_an_open_quote_costs_only_its_own_row():
+    table = as_table([crash.placed(player=name) for name in ("a", "oops", "b", "c")])
+    drafts, [(number, reason)] = read(table.replace(b"oops", b'"oops'))
+    assert (len(drafts), number, "quotes" in reason) == (3, 3, True)
+
+
+def test_a_table_cut_off_in_its_last_row_does_not_record_half_an_amount():
+    table = b"id,type,at,game,build,bet,payout,part\n1,bet.settled,2025-03-01T10:00:00Z,g,1,b,12"
+    assert read(table) == ([], [(2, "The file ends in the middle of this row.")])
+    assert len(read(table + b"345\n")[0]) == 1
+
+
+def test_a_client_seed_spelled_null_is_not_taken_for_an_empty_one():
+    assert "lacks client_seed" in read(as_table([mines.bet(client_seed="null")]))[1][0][1]
+
+
+def test_json_lines_may_follow_a_logs_own_lines():
+    drafts, refused = read(b"[INFO] start\n[INFO] dump\n" + GOOD)
+    assert (len(drafts), [number for number, _ in refused]) == (1, [1, 2])

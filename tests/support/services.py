@@ -1,13 +1,16 @@
 """Real servers for the tests, on loopback, each in a folder of its own."""
 
+import json
 import os
 import shutil
 import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import pytest
 
@@ -84,3 +87,86 @@ def postgresql(*settings):
             yield server
         finally:
             server.stop()
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self._command = [
+            program("redis-server"),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+        ]
+
+    def start(self):
+        self._process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
+        wait_for(lambda: is_listening(self.port), what="Redis")
+
+    def kill(self):
+        self._process.kill()
+        self._process.wait()
+
+
+@contextmanager
+def seaweedfs(folder):
+    """An S3 server that enforces Object Lock. Yields the environment that points boto3 at it."""
+    access = {"name": "test", "actions": ["Admin", "Read", "Write", "List"]}
+    access["credentials"] = [{"accessKey": "test", "secretKey": "secret"}]
+    (folder / "s3.json").write_text(json.dumps({"identities": [access]}))
+    ports = {
+        f"{part}.port{grpc}": free_port()
+        for part in ("master", "volume", "filer", "s3")
+        for grpc in ("", ".grpc")
+    }
+    command = [
+        program("weed"),
+        "server",
+        *(f"-{name}={port}" for name, port in ports.items()),
+        *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", f"-dir={folder}"),
+        *("-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-master.raftHashicorp"),
+        *("-master.volumeSizeLimitMB=16", "-volume.max=50"),
+    ]
+    with (folder / "log").open("w") as log:
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+    try:
+        wait_for(lambda: is_listening(ports["s3.port"]), 120, "SeaweedFS")
+        yield {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "secret",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def web_server(answer):
+    """Serves POSTs with `answer(path, headers, body)`, which gives a status and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            status, reply = answer(self.path, self.headers, body)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(reply)))
+            self.end_headers()
+            self.wfile.write(reply)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

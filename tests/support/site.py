@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -9,11 +10,15 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
+import urllib3
+
+from tests.support.services import free_port, is_listening, wait_for
 
 
 class Site:
     def __init__(self, home, database_url=""):
         self.home = home
+        self._daemons = []
         self.environment = {**os.environ, "ROUNDBOOK_HOME": str(home), "DATABASE_URL": database_url}
 
     def start(self, *arguments, **options):
@@ -32,6 +37,54 @@ class Site:
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def token(self, role, ledger="main"):
+        return self.run("token", "--role", role, "--ledger", ledger).stdout.strip()
+
+    def daemon(self, *arguments):
+        daemon = Daemon(self, arguments)
+        self._daemons.append(daemon)
+        return daemon
+
+    def serve(self, port=None):
+        port = port or free_port()
+        wait_for(lambda: not is_listening(port), what="the port to be free")
+        server = self.daemon("serve", "--port", port)
+        server.port, server.url = port, f"http://127.0.0.1:{port}"
+        wait_for(lambda: is_listening(port) or server.process.poll() is not None, what="the server")
+        assert http("GET", f"{server.url}/healthz").status == 200, server.log()
+        return server
+
+    def close(self):
+        for daemon in self._daemons:
+            daemon.kill()
+
+
+class Daemon:
+    def __init__(self, site, arguments):
+        site.home.mkdir(exist_ok=True)
+        self._log = site.home / f"{arguments[0]}-{uuid4().hex[:6]}.log"
+        with self._log.open("w") as log:
+            self.process = site.start(*arguments, stdout=log, stderr=log, start_new_session=True)
+
+    def log(self):
+        return self._log.read_text()
+
+    def kill(self):
+        """SIGKILL, for it and all that it started."""
+        if self.process.returncode is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(timeout=40)
+
+
+def http(method, url, token=None, headers=None, **options):
+    headers = {**({"Authorization": f"Bearer {token}"} if token else {}), **(headers or {})}
+    with urllib3.PoolManager(retries=False, timeout=60) as pool:
+        return pool.request(method, url, headers=headers, **options)
 
 
 @contextmanager

@@ -5,8 +5,6 @@ from audit.cli.command import AuditCommand, name_argument
 from audit.core.findings import Kind
 from ledger.cli.sender import local_sender
 from ledger.cli.terminal import counted
-from ledger.core.errors import Refusal
-from rounds.queries import is_storable
 
 
 class Command(AuditCommand):
@@ -26,16 +24,14 @@ class Command(AuditCommand):
         )
 
     def run(self, options: Namespace) -> None:
-        ledger = self.ledger(options)
-        wanted = {name: value for name in ("game", "kind") if (value := getattr(options, name))}
-        subject = options.subject if is_storable(options.subject) else ""
-        rows = findings.open_findings(ledger).filter(subject=subject, **wanted)
-        if len(games := set(rows.values_list("game", flat=True))) > 1:
-            listed = ", ".join(sorted(games))
-            raise Refusal(
-                f"Several games have findings on {subject}: {listed}. Say which, with --game."
-            )
-        count = findings.acknowledge(ledger, rows, options.reason, local_sender())
+        count = findings.acknowledge(
+            self.ledger(options),
+            options.subject,
+            options.reason,
+            local_sender(),
+            options.game,
+            options.kind,
+        )
         if options.json:
             self.terminal.json({"acknowledged": count})
         else:

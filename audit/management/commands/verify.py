@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
-from ledger import keys
+from audit import crosschecking
 from ledger.cli.command import Exit, RoundbookCommand
 from ledger.cli.terminal import counted
 from ledger.core.notes import MAX_NOTE_BYTES, VerifierKey
-from ledger.verification import Verification, verify
+from ledger.verification import Verification, verify_with_journal
 
 
 class Command(RoundbookCommand):
@@ -27,18 +27,20 @@ class Command(RoundbookCommand):
             metavar="VKEY",
             help="a verifier key that you trust; repeat it for retired keys",
         )
+        parser.add_argument(
+            "--deep",
+            action="store_true",
+            help="also check the indexes and findings derived from it",
+        )
 
     def run(self, options: Namespace) -> Exit:
         ledger = self.ledger(options)
         given_keys = [VerifierKey.parse(key) for key in options.key]
         note = _read_note(options.checkpoint) if options.checkpoint else None
         with self.terminal.progress() as progress:
-            result = verify(ledger, note, given_keys, progress)
-            # An outsider, who has only the ledger's key, can check the journal by its own name.
-            if ledger.journal and keys.verifiers(ledger.journal.origin):
-                journal = verify(ledger.journal, progress=progress)
-                problems = [f"In the journal: {problem}" for problem in journal.problems]
-                result = replace(result, problems=result.problems + problems)
+            result = verify_with_journal(ledger, note, given_keys, progress)
+            if options.deep:
+                result = crosschecking.deepen(ledger, result, progress)
         if options.json:
             self.terminal.json({"ok": result.ok, **asdict(result)})
         else:
@@ -55,6 +57,8 @@ class Command(RoundbookCommand):
                 self.terminal.say(f"  {problem}")
             return
         agreed = counted(result.checkpoints, "checkpoint")
+        if result.timestamps:
+            agreed += f" and {counted(result.timestamps, 'timestamp')}"
         self.terminal.say(f"Verified: {entries}, held against {agreed}.", "green")
         if unsigned := result.size - result.signed_size:
             self.terminal.say(f"No checkpoint covers the last {unsigned:,} yet.")

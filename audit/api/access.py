@@ -1,0 +1,78 @@
+"""Who is asking, whether they may, and how often."""
+
+import time
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from rest_framework import exceptions
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
+
+from audit import tokens
+from audit.core.roles import RIGHTS, Role
+from audit.models import Token
+
+if TYPE_CHECKING:
+    from rest_framework.views import APIView
+
+BURST_SECONDS = 5
+
+
+class BearerToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Token]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer" or not secret.strip():
+            raise exceptions.NotAuthenticated("Send a token, as `Authorization: Bearer TOKEN`.")
+        try:
+            return None, tokens.authenticate(secret.strip())
+        except tokens.BadToken as error:
+            raise exceptions.AuthenticationFailed(str(error)) from None
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class RoleAllows(BasePermission):
+    """A view grants each method to a right, in `rights`. One that does not is closed to all."""
+
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        token = request.auth
+        if not isinstance(token, Token):
+            return False
+        if view.kwargs.get("ledger", token.ledger.name) != token.ledger.name:
+            raise exceptions.PermissionDenied(
+                f"The token is for the ledger {token.ledger.name} only."
+            )
+        method = str(request.method)
+        if method not in view.allowed_methods:
+            raise exceptions.MethodNotAllowed(method)
+        if getattr(view, "rights", {}).get(method) not in RIGHTS[Role(token.role)]:
+            raise exceptions.PermissionDenied(f"The role {token.role} may not do this.")
+        return True
+
+
+class TokenRate(BaseThrottle):
+    """A leaky bucket for each token. It is in memory, since recording must not wait on Redis."""
+
+    _empty_at: dict[str, float] = {}
+    _lock = Lock()
+
+    def allow_request(self, request: Request, view: "APIView") -> bool:
+        if (
+            not isinstance(token := request.auth, Token)
+            or not settings.ROUNDBOOK_REQUESTS_PER_SECOND
+        ):
+            return True
+        with self._lock:
+            now = time.monotonic()
+            empty_at = max(self._empty_at.get(token.id, now), now)
+            self._wait = empty_at - now - BURST_SECONDS
+            if self._wait < 0:
+                self._empty_at[token.id] = empty_at + 1 / settings.ROUNDBOOK_REQUESTS_PER_SECOND
+        return self._wait < 0
+
+    def wait(self) -> float:
+        return max(self._wait, 1)

@@ -1,0 +1,107 @@
+"""Reading a request's body whole, within its limits, before any of it is recorded."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from rest_framework.exceptions import ParseError, UnsupportedMediaType
+from rest_framework.request import Request
+
+from audit.api.errors import TooLarge
+from rounds.core.forms import Invalid
+from rounds.core.parsing import decode_json
+from rounds.readers import Item
+from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, inflated
+from rounds.readers.items import MAX_LINE_BYTES, json_item
+from rounds.readers.json_array import read_json_array
+from rounds.readers.json_lines import read_json_lines
+
+MAX_BODY_BYTES = 32 * 1024 * 1024
+MAX_INFLATED_BYTES = 64 * 1024 * 1024
+MAX_BATCH_EVENTS = 50_000
+
+JSON, NDJSON = "application/json", "application/x-ndjson"
+
+
+def events(request: Request) -> list[Item]:
+    media_type = request.content_type.partition(";")[0].strip().lower()
+    if media_type not in (JSON, NDJSON):
+        raise UnsupportedMediaType(media_type, f"The Content-Type must be {JSON} or {NDJSON}.")
+    body = content(request)
+    if body.startswith(GZIP_MAGIC):  # As `curl --data-binary @events.gz` sends it.
+        body = _inflate(body)
+    items = list(
+        islice(_items(body.removeprefix(codecs.BOM_UTF8), media_type), MAX_BATCH_EVENTS + 1)
+    )
+    if len(items) > MAX_BATCH_EVENTS:
+        raise _too_many()
+    return items
+
+
+def small_json(request: Request) -> object:
+    if request.content_type.partition(";")[0].strip().lower() != JSON:
+        raise UnsupportedMediaType(request.content_type, f"The Content-Type must be {JSON}.")
+    if len(body := content(request)) > MAX_LINE_BYTES:
+        raise TooLarge(f"This route's body is at most {MAX_LINE_BYTES:,} bytes.")
+    return decode_json(body)
+
+
+def content(request: Request) -> bytes:
+    encoding = request.META.get("HTTP_CONTENT_ENCODING", "identity").strip().lower()
+    if encoding not in ("identity", "gzip"):
+        raise UnsupportedMediaType(encoding, "The Content-Encoding must be gzip, or absent.")
+    body = _as_sent(request)
+    return _inflate(body) if encoding == "gzip" else body
+
+
+def _as_sent(request: Request) -> bytes:
+    declared = str(request.META.get("CONTENT_LENGTH") or "")
+    too_large = TooLarge(f"A body is at most {MAX_BODY_BYTES:,} bytes. Send smaller batches.")
+    if declared.isdecimal() and int(declared) > MAX_BODY_BYTES:
+        raise too_large
+    # Django takes a chunked body for an empty one, which would acknowledge events unread.
+    is_chunked = not declared and "HTTP_TRANSFER_ENCODING" in request.META
+    stream = request.META["wsgi.input"] if is_chunked else request._request
+    try:
+        body = _at_most(iter(lambda: stream.read(CHUNK_BYTES), b""), MAX_BODY_BYTES, too_large)
+    except OSError:
+        raise ParseError("The body was cut short.") from None
+    if declared.isdecimal() and len(body) < int(declared):
+        raise ParseError("The body is shorter than its Content-Length.")
+    return body
+
+
+def _inflate(body: bytes) -> bytes:
+    too_large = TooLarge(f"A body inflates to at most {MAX_INFLATED_BYTES:,} bytes.")
+    try:
+        return _at_most(inflated(_chunks(body)), MAX_INFLATED_BYTES, too_large)
+    except Invalid:
+        raise ParseError("The body is not whole gzip data.") from None
+
+
+def _at_most(chunks: Iterable[bytes], limit: int, too_large: TooLarge) -> bytes:
+    kept = bytearray()
+    for chunk in chunks:
+        kept += chunk
+        if len(kept) > limit:
+            raise too_large
+    return bytes(kept)
+
+
+def _items(body: bytes, media_type: str) -> Iterable[Item]:
+    if media_type == JSON:
+        if body.lstrip().startswith(b"["):
+            return read_json_array(_chunks(body))
+        if len(body) <= MAX_LINE_BYTES and isinstance((one := json_item(1, body))[1], dict):
+            return [one]
+    if max(body.count(b"\n"), body.count(b"\r")) > 2 * MAX_BATCH_EVENTS:
+        raise _too_many()
+    return read_json_lines(_chunks(body))
+
+
+def _chunks(body: bytes) -> Iterator[bytes]:
+    return (body[start : start + CHUNK_BYTES] for start in range(0, len(body), CHUNK_BYTES))
+
+
+def _too_many() -> TooLarge:
+    return TooLarge(f"A batch is at most {MAX_BATCH_EVENTS:,} events. Send smaller ones.")

@@ -1,0 +1,118 @@
+"""Events and attachments, in and out."""
+
+from dataclasses import asdict
+from typing import Any
+
+import msgspec
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from audit import attaching
+from audit.api import answers, bodies, counters, queries
+from audit.api.base import LedgerView
+from audit.api.openapi import BINARY, EVENT_BODIES
+from audit.core.roles import MAY_APPEND, Right, Role
+from ledger import appending, attachments
+from ledger.core.errors import NotFound
+from ledger.sharing import SharedCommits
+from rounds import recording, searching
+from rounds.core.events import Event
+from rounds.core.forms import Invalid
+from rounds.core.identity import essence
+from rounds.core.stored import Recorded
+from rounds.core.values import encode
+
+_AMOUNTS = ("stake", "payout", "jackpot", "shown_payout", "refund", "amount")
+_commits = SharedCommits(essence)
+
+
+class Events(LedgerView):
+    rights = {"GET": Right.READ_LEDGER, "POST": Right.APPEND}
+
+    @extend_schema(
+        request=EVENT_BODIES,
+        responses={
+            200: answers.Receipt,
+            422: answers.Receipt,
+            413: answers.Error,
+            415: answers.Error,
+        },
+    )
+    def post(self, request: Request, ledger: str) -> Response:
+        """Record events. It answers only after the commit, and a batch can safely be sent again.
+
+        With 422, the events that are not listed as refused were recorded.
+        """
+        role, forbidden = Role(self.token.role), []
+
+        def vet(event: Event) -> None:
+            if type(event) not in MAY_APPEND[role]:
+                forbidden.append(event)
+                raise Invalid(f"The role {role} may not append {event.type_name()}")
+
+        receipt = recording.Receipt()
+        drafts = list(recording.accepted(bodies.events(request), receipt, vet=vet))
+        if drafts:
+            receipt.count(
+                _commits.append(self.ledger, appending.seal_all(drafts, self.token.sender))
+            )
+        counters.count_events(ledger, receipt)
+        if forbidden and len(forbidden) == receipt.refused_count and not drafts:
+            return Response({"error": receipt.refused[0]["reason"], **asdict(receipt)}, 403)
+        return Response(receipt, 422 if receipt.refused else 200)
+
+    @extend_schema(parameters=[queries.EventsQuery], responses=answers.page_of(answers.Entry))
+    def get(self, request: Request, ledger: str) -> Response:
+        """List entries in order. A page may be short or empty while `next` is not null."""
+        wanted = self.asked(queries.EventsQuery)
+        bounds = {name: wanted.pop(name, None) for name in ("since", "until", "limit")}
+        start = wanted.pop("cursor")
+        entries, resume_at = searching.search(self.ledger, wanted, start=start, **bounds)
+        next_ = resume_at and replace_query_param(request.build_absolute_uri(), "cursor", resume_at)
+        return Response({"results": [_shown(*entry) for entry in entries], "next": next_})
+
+
+class Attachments(LedgerView):
+    rights = {"POST": Right.ATTACH}
+
+    @extend_schema(
+        request={BINARY: OpenApiTypes.BINARY},
+        responses={200: answers.Attached, 413: answers.Error, 415: answers.Error},
+    )
+    def post(self, request: Request, ledger: str) -> Response:
+        """Keep a file for good, such as a slot's table. A profile names it by its hash."""
+        digest = attaching.attach(self.ledger, bodies.content(request), self.token.sender)
+        return Response({"sha256": digest})
+
+
+class Attachment(LedgerView):
+    rights = {"GET": Right.READ_LEDGER}
+
+    @extend_schema(responses={(200, BINARY): OpenApiTypes.BINARY})
+    def get(self, request: Request, ledger: str, sha256: str) -> HttpResponse:
+        """Fetch an attachment."""
+        if (content := attachments.get(self.ledger, sha256.lower())) is None:
+            raise NotFound("No attachment has that hash.")
+        return HttpResponse(content, BINARY, headers={"Content-Disposition": "attachment"})
+
+
+def _shown(entry: Recorded, body: bytes) -> dict[str, Any]:
+    event: dict[str, Any] = msgspec.json.decode(encode(entry.event), type=dict[str, msgspec.Raw])
+    event |= {name: str(getattr(entry.event, name)) for name in _AMOUNTS if name in event}
+    if "limits" in event:
+        event["limits"] = msgspec.json.decode(event["limits"], type=dict[str, dict[str, int]])
+        event["limits"] = {
+            c: {k: str(v) for k, v in kept.items()} for c, kept in event["limits"].items()
+        }
+    return {
+        "index": entry.index,
+        "recorded_at": entry.recorded_at,
+        "sender": entry.sender,
+        "conflict": entry.conflict,
+        "event": event,
+        "entry": body.decode(),
+    }

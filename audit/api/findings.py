@@ -1,0 +1,51 @@
+"""Findings and alerts."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit import findings
+from audit.api import answers, queries
+from audit.api.base import LedgerView
+from audit.core.roles import Right
+from audit.models import Alert, FindingRecord
+
+
+class Findings(LedgerView):
+    rights = {"GET": Right.READ_FINDINGS}
+
+    @extend_schema(
+        parameters=[queries.FindingsQuery], responses=answers.page_of(answers.KeptFinding)
+    )
+    def get(self, request: Request, ledger: str) -> Response:
+        """List the open findings."""
+        wanted = self.asked(queries.FindingsQuery)
+        if not wanted.pop("all"):
+            wanted["cleared_at"] = None
+        return self.page(FindingRecord.objects.all(), wanted, FindingRecord.as_json)
+
+
+class Acknowledgements(LedgerView):
+    rights = {"POST": Right.ACKNOWLEDGE_FINDINGS}
+
+    @extend_schema(
+        request=queries.Acknowledgement, responses={200: answers.Acknowledged, 415: answers.Error}
+    )
+    def post(self, request: Request, ledger: str) -> Response:
+        """Acknowledge a subject's open findings. They stay open, but no longer notify."""
+        sent = self.sent(queries.Acknowledgement)
+        return Response(
+            {"acknowledged": findings.acknowledge(self.ledger, by=self.token.sender, **sent)}
+        )
+
+
+class Alerts(LedgerView):
+    rights = {"GET": Right.READ_ALERTS}
+
+    @extend_schema(parameters=[queries.AlertsQuery], responses=answers.page_of(answers.Alert))
+    def get(self, request: Request, ledger: str) -> Response:
+        """List the open alerts."""
+        wanted = self.asked(queries.AlertsQuery)
+        if not wanted.pop("all"):
+            wanted["resolved_at"] = None
+        return self.page(Alert.objects.all(), wanted, Alert.as_json, "at", "id")

@@ -1,0 +1,115 @@
+"""Health and metrics."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from math import inf
+
+from django.db.models import Count
+from django.http import HttpResponse
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.registry import Collector
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from audit import findings, jobs
+from audit.api import answers, counters
+from audit.api.base import LedgerView
+from audit.core.findings import Kind
+from audit.core.roles import Right
+from audit.guardrails import alerts
+from audit.models import JobRun, SetAside, Watch
+from audit.replay import queue, tallies
+from ledger.core.errors import Unreachable
+from ledger.models import Ledger
+from ledger.sql.dialect import dialect
+from rounds.projection import projector, proving
+
+
+class Health(APIView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(responses={200: answers.Health, 503: answers.Error}, tags=["operations"])
+    def get(self, request: Request) -> Response:
+        """200 while events can be recorded, which needs the database and nothing else."""
+        if not dialect().is_writable():
+            raise Unreachable("The database is read-only.")
+        return Response({"ok": True})
+
+
+class Metrics(LedgerView):
+    rights = {"GET": Right.READ_METRICS}
+
+    @extend_schema(responses={(200, "text/plain"): str}, tags=["operations"])
+    def get(self, request: Request) -> HttpResponse:
+        """The token's ledger, for Prometheus."""
+        return HttpResponse(generate_latest(_State(self.ledger)), "text/plain; version=0.0.4")
+
+
+class _State(Collector):
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+
+    def collect(self) -> Iterator[Metric]:
+        ledger = self._ledger
+        yield from counters.of_ledger(ledger.name)
+        entries = CounterMetricFamily(
+            "roundbook_entries", "Entries in the ledger", labels=["ledger"]
+        )
+        entries.add_metric([ledger.name], ledger.size)
+        yield entries
+        yield from self._results()
+        yield from self._jobs()
+        if newest := ledger.checkpoints().last():
+            age, unsigned = _age(newest.signed_at), max(ledger.size - newest.size, 0)
+            yield self._gauge("checkpoint_age_seconds", "Since the tree was last signed anew", age)
+            yield self._gauge("unsigned_entries", "Entries that no checkpoint covers", unsigned)
+
+    def _results(self) -> Iterator[Metric]:
+        ledger = self._ledger
+        by_kind = dict(findings.open_findings(ledger).values_list("kind").annotate(Count("id")))
+        yield self._gauge("bets", "Bets by verdict", tallies.verdicts(ledger), "verdict")
+        yield self._gauge(
+            "open_findings", "Open findings", dict.fromkeys(Kind, 0) | by_kind, "kind"
+        )
+        yield self._gauge("open_alerts", "Open alerts", alerts.open_alerts(ledger).count())
+        set_aside = SetAside.objects.filter(ledger=ledger).count()
+        yield self._gauge("set_aside", "Subjects whose judging raised an error", set_aside)
+
+    def _jobs(self) -> Iterator[Metric]:
+        ledger = self._ledger
+        backlog = {
+            "project": max(ledger.size - projector.position(ledger), 0),
+            "prove": proving.unchecked(ledger).count(),
+            "replay": queue.subjects_waiting(ledger),
+            "guardrails": Watch.objects.filter(ledger=ledger, is_behind=True).count(),
+        }
+        runs = {run.job: run for run in JobRun.objects.filter(ledger=ledger)}
+        ages = {name: _age(run.succeeded_at) for name, run in runs.items() if run.succeeded_at}
+        periodic = {
+            job.name: ages.get(job.name, inf) for job in jobs.schedule() if job.every is not None
+        }
+        failing = {
+            job.name: job.name in runs and bool(runs[job.name].error) for job in jobs.schedule()
+        }
+        yield self._gauge("job_lag", "Entries, links, subjects or games waiting", backlog, "job")
+        yield self._gauge(
+            "job_age_seconds", "Since a scheduled job last succeeded", periodic, "job"
+        )
+        yield self._gauge("job_failing", "1 if a job's last run failed", failing, "job")
+
+    def _gauge(
+        self, name: str, meaning: str, values: float | Mapping[str, float], *label: str
+    ) -> Metric:
+        gauge = GaugeMetricFamily(f"roundbook_{name}", meaning, labels=["ledger", *label])
+        for key, value in values.items() if isinstance(values, Mapping) else [("", values)]:
+            gauge.add_metric([self._ledger.name, key], value)
+        return gauge
+
+
+def _age(moment: datetime) -> float:
+    return (timezone.now() - moment).total_seconds()

@@ -1,0 +1,67 @@
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from audit.restoring import Restored, restore
+from ledger import anchors
+from ledger.cli.command import Exit, RoundbookCommand
+from ledger.cli.sender import local_sender
+from ledger.cli.terminal import counted
+from ledger.core.notes import VerifierKey
+
+
+class Command(RoundbookCommand):
+    help = "Bring a ledger back from the archive: whole, or what a backup lacks"
+    examples = """
+        roundbook restore
+        roundbook restore --from s3://audit-vault/roundbook --key "$(cat operator.vkey)"
+        roundbook restore --accept-fork "Restored the backup of 3 March; incident 112"
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--from", dest="store", metavar="STORE", help="default: the first of ROUNDBOOK_ANCHORS"
+        )
+        parser.add_argument(
+            "--key",
+            action="append",
+            default=[],
+            metavar="VKEY",
+            help="where the keys' folder is lost",
+        )
+        parser.add_argument(
+            "--accept-fork",
+            metavar="REASON",
+            help="if the signed history cannot be continued, give it up and go on under a new key",
+        )
+
+    def run(self, options: Namespace) -> Exit:
+        store = anchors.store_at(options.store) if options.store else None
+        given_keys = [VerifierKey.parse(key) for key in options.key]
+        with self.terminal.progress() as progress:
+            result = restore(
+                options.ledger, store, given_keys, options.accept_fork, local_sender(), progress
+            )
+        if options.json:
+            self.terminal.json({"ok": not result.forked, **asdict(result)})
+        else:
+            self._show(result)
+        return Exit.FOUND_WRONG if result.forked else Exit.OK
+
+    def _show(self, result: Restored) -> None:
+        say = self.terminal.say
+        restored = counted(result.restored, "entry", "entries")
+        say(f"Restored {restored}. The ledger has {result.size:,}.")
+        if result.forked:
+            say(
+                f"{' and '.join(result.forked)} cannot continue what was signed, and will not be "
+                f"signed. The ledger's last checkpoint covered {result.signed_size:,} entries.\n"
+                "If a newer backup holds them, restore that. If not:\n"
+                '  1. roundbook restore --accept-fork "REASON"\n'
+                "  2. Have the game servers send their recent events again. Duplicates do no harm.",
+                "bold red",
+            )
+        if result.accepted:
+            say(
+                f"{' and '.join(result.accepted)} went on under a new origin. Publish the new "
+                "`roundbook key`, and tell whoever holds a checkpoint of the old one."
+            )

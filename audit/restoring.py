@@ -1,0 +1,114 @@
+"""Restoring an operator's ledger with its journal, and all that is derived from the two."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit import journal, pipeline
+from ledger import anchors
+from ledger.appending import Essence
+from ledger.core.entries import read_envelope
+from ledger.core.errors import NotFound, Refusal
+from ledger.core.notes import VerifierKey
+from ledger.core.progress import Progress, unwatched
+from ledger.ledgers import JOURNAL_SUFFIX, check_name, new_origin
+from ledger.models import Ledger
+from ledger.restoring import Restoration, live_origins
+from ledger.stores.base import Store
+from rounds.core.identity import essence
+from rounds.recording import key_of_entry
+
+
+class ForkAccepted(journal.Record, kw_only=True, tag="ledger.fork_accepted"):
+    origin: str
+    successor: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Restored:
+    size: int
+    restored: int
+    signed_size: int
+    origin: str
+    forked: list[str]  # The logs that still cannot be signed.
+    accepted: list[str]
+
+
+def restore(
+    name: str,
+    store: Store | None = None,
+    given_keys: Sequence[VerifierKey] = (),
+    accept_fork: str | None = None,
+    by: str = journal.SERVICE,
+    progress: Progress = unwatched,
+) -> Restored:
+    """`accept_fork` is the reason for going on under a new origin, if it comes to that."""
+    check_name(name)
+    if accept_fork is not None:
+        journal.check_reason(accept_fork)
+    store = store or anchors.stores()[0]
+    ledger = Ledger.objects.filter(name=name).first() or _recreate(name, store, given_keys)
+    assert ledger.journal
+
+    def restoration(log: Ledger, key_of: Callable[[bytes], str], same: Essence) -> Restoration:
+        origin = _origin(store, log.name, log, given_keys) or log.origin
+        return Restoration(log, store, origin, key_of, same, given_keys, progress)
+
+    entries = restoration(ledger, key_of_entry, essence)
+    decisions = restoration(ledger.journal, _journal_key, bytes)
+    signed_size = entries.signed_size()
+    forked = [work for work in (entries, decisions) if not work.top_up()]
+    names = [work.ledger.name for work in forked]
+    if accept_fork:
+        for work in forked:
+            work.start_anew(accept_fork)
+        records = [
+            ForkAccepted(
+                at=timezone.now(),
+                origin=work.origin,
+                successor=work.ledger.origin,
+                reason=accept_fork,
+            )
+            for work in forked
+        ]
+        journal.write(ledger, records, by)
+    if (entries.restored or decisions.restored) and (accept_fork or not forked):
+        pipeline.rebuild(ledger, progress=progress)
+    ledger.refresh_from_db()
+    outcome = ([], names) if accept_fork else (names, [])
+    return Restored(ledger.size, entries.restored, signed_size, ledger.origin, *outcome)
+
+
+def _recreate(name: str, store: Store, given_keys: Sequence[VerifierKey]) -> Ledger:
+    origin = _origin(store, name, None, given_keys)
+    if origin is None:
+        raise NotFound(f"{store} holds no ledger named {name!r}.")
+    journal_name = name + JOURNAL_SUFFIX
+    journal_origin = _origin(store, journal_name, None, given_keys) or new_origin(journal_name)
+    with transaction.atomic():
+        decisions = Ledger.objects.create(name=journal_name, origin=journal_origin)
+        return Ledger.objects.create(name=name, origin=origin, journal=decisions)
+
+
+def _origin(
+    store: Store, name: str, ledger: Ledger | None, given_keys: Sequence[VerifierKey]
+) -> str | None:
+    """The archived history that is meant: the given key's, the ledger's own, or the only one."""
+    live = live_origins(store, name)
+    if named := [key.name for key in given_keys if key.name in live]:
+        return named[0]
+    if ledger and ledger.origin in live and (len(live) == 1 or ledger.size):
+        return ledger.origin
+    others = [origin for origin in live if not ledger or origin != ledger.origin]
+    if len(others) > 1:
+        raise Refusal(
+            f"{store} holds several histories of {name}: {', '.join(others)}. Name one with --key."
+        )
+    return others[0] if others else None
+
+
+def _journal_key(body: bytes) -> str:
+    return journal.key_of(bytes(read_envelope(body).event))

@@ -1,0 +1,78 @@
+"""The production server: gunicorn, with the jobs in a thread where there is no broker."""
+
+import logging
+import os
+from importlib import import_module
+from shutil import rmtree
+from tempfile import mkdtemp
+from threading import Event, Thread
+from typing import Any
+
+from django.conf import settings
+from django.db import connections
+from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
+
+from audit import jobs
+
+log = logging.getLogger(__name__)
+
+THREADS = 8
+_STOP_WITHIN_SECONDS = 30
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, address: str, processes: int) -> None:
+        # Each process counts requests into this folder, so that any of them can report the total.
+        self._counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = mkdtemp(prefix="roundbook-")
+        self._stopping = Event()
+        self._jobs: Thread | None = None
+        self._options = {
+            "bind": address,
+            "workers": processes,
+            "worker_class": "gthread",
+            "threads": THREADS,
+            "keepalive": 75,
+            "timeout": 120,
+            "graceful_timeout": _STOP_WITHIN_SECONDS,
+            "preload_app": True,
+            "control_socket_disable": True,
+            "forwarded_allow_ips": "",  # ROUNDBOOK_URL says whether to believe a proxy.
+            "logger_class": _ThroughDjango,
+            "post_worker_init": lambda worker: self._start_jobs(),
+            "worker_exit": lambda arbiter, worker: self._stop_jobs(),
+            "on_exit": lambda arbiter: rmtree(self._counters, ignore_errors=True),
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self._options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from config.wsgi import application
+
+        import_module(settings.ROOT_URLCONF)  # So that the first request is as quick as the rest.
+        connections.close_all()
+        return application
+
+    def _start_jobs(self) -> None:
+        if not settings.REDIS_URL:
+            self._jobs = Thread(target=self._run_jobs, name="jobs", daemon=True)
+            self._jobs.start()
+
+    def _run_jobs(self) -> None:
+        while not self._stopping.is_set():
+            if not jobs.run_due(self._stopping.is_set):
+                self._stopping.wait(settings.ROUNDBOOK_TICK_SECONDS)
+
+    def _stop_jobs(self) -> None:
+        self._stopping.set()
+        if self._jobs:
+            self._jobs.join(_STOP_WITHIN_SECONDS)
+
+
+class _ThroughDjango(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        self.error_log.setLevel(logging.INFO)
+        self.error_log.propagate = True

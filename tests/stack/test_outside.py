@@ -1,0 +1,132 @@
+"""Other people's software: S3 with Object Lock, a time-stamping authority, and Go's verifier."""
+
+import os
+import shutil
+import subprocess
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import boto3
+import pytest
+from botocore.exceptions import ClientError
+
+from audit.simulator import Casino
+from tests.support.book import as_lines
+from tests.support.scripts import crash
+from tests.support.services import need, program, seaweedfs, web_server
+from tests.support.site import Site
+
+pytestmark = pytest.mark.stack
+
+AUTHORITY = """
+[tsa]
+default_tsa = ours
+[ours]
+serial = serial
+signer_cert = tsa.pem
+signer_key = tsa.key
+signer_digest = sha256
+default_policy = 1.2.3.4
+digests = sha256, sha512
+ess_cert_id_alg = sha256
+"""
+
+
+def test_s3_keeps_what_its_own_administrator_tries_to_remove(tmp_path, monkeypatch):
+    with seaweedfs(tmp_path) as environment:
+        for name, value in {**environment, "ROUNDBOOK_ANCHORS": "s3://vault/audit"}.items():
+            monkeypatch.setenv(name, value)
+        s3, site = boto3.Session().client("s3"), Site(tmp_path / "home")
+        s3.create_bucket(Bucket="vault", ObjectLockEnabledForBucket=True)
+        for bet in "ab":
+            shutil.copy(
+                site.home / "roundbook.sqlite3", tmp_path / "backup"
+            ) if bet == "b" else None
+            site.run("record", "-", stdin=as_lines([crash.bet(bet=bet)]))
+            site.run("archive")
+        exported = site.run("export").stdout
+
+        versions = s3.list_object_versions(Bucket="vault")["Versions"]
+        assert len(versions) == 5, "Two checkpoints and two segments, and the journal's checkpoint."
+        for number, version in enumerate(versions):
+            where = {"Bucket": "vault", "Key": version["Key"]}
+            retention = s3.get_object_retention(**where)["Retention"]
+            assert retention["Mode"] == "COMPLIANCE"
+            assert retention["RetainUntilDate"] > datetime.now(UTC) + timedelta(days=5 * 365)
+            with pytest.raises(ClientError, match="AccessDenied"):
+                s3.delete_object(**where, VersionId=version["VersionId"])
+            s3.put_object(**where, Body=b"forged")
+            if number % 2:
+                s3.delete_object(**where)
+
+        shutil.copy(tmp_path / "backup", site.home / "roundbook.sqlite3")
+        assert "s3://vault/audit" in site.json("verify", status=1)["problems"][0]
+        site.run("checkpoint", status=1)
+        site.run("restore")
+        assert site.run("export").stdout == exported
+        assert site.json("verify")["checkpoints"] == 2
+    assert "could not be checked" in site.run("verify", status=1).stdout
+
+
+def test_a_checkpoint_is_timestamped_by_an_authority(tmp_path):
+    def openssl(arguments, stdin=None):
+        command = [program("openssl"), *arguments.split()]
+        return subprocess.run(
+            command, cwd=tmp_path, input=stdin, check=True, capture_output=True
+        ).stdout
+
+    new_key = "req -x509 -newkey rsa:2048 -nodes -days 2"
+    for root in ("root", "other"):
+        openssl(f"{new_key} -subj /CN={root} -keyout {root}.key -out {root}.pem")
+    openssl(
+        f"{new_key} -subj /CN=tsa -keyout tsa.key -out tsa.pem -CA root.pem -CAkey root.key "
+        "-addext extendedKeyUsage=critical,timeStamping -addext basicConstraints=critical,CA:FALSE"
+    )
+    (tmp_path / "tsa.cnf").write_text(AUTHORITY)
+    (tmp_path / "serial").write_text("01\n")
+
+    site = Site(tmp_path / "home")
+    site.run("record", "-", stdin=as_lines([crash.bet()]))
+    reply = "ts -reply -config tsa.cnf -queryfile /dev/stdin"
+    with web_server(lambda path, headers, query: (200, openssl(reply, query))) as url:
+        site.environment |= {
+            "ROUNDBOOK_TSA_URL": url,
+            "ROUNDBOOK_TSA_ROOTS": str(tmp_path / "root.pem"),
+        }
+        (tmp_path / "note").write_text(site.run("checkpoint").stdout)
+    assert site.json("verify")["timestamps"] == 1
+    [token] = site.home.glob("anchors/main/*/timestamps/**/*.tsr")
+    assert b"OK" in openssl(f"ts -verify -data note -in {token} -CAfile root.pem")
+
+    site.environment["ROUNDBOOK_TSA_ROOTS"] = str(tmp_path / "other.pem")
+    assert "timestamp does not hold" in site.json("verify", status=1)["problems"][0]
+
+
+def test_gos_checksum_database_code_accepts_our_checkpoint_and_proofs(api, book, tmp_path):
+    go_path = "/usr/share/gocode"
+    need(Path(go_path, "src/golang.org/x/mod").exists(), "Debian's golang-golang-x-mod-dev")
+    environment = {
+        **os.environ,
+        "GO111MODULE": "off",
+        "GOPATH": go_path,
+        "GOCACHE": str(tmp_path / "go"),
+    }
+    source, checker = Path(__file__).with_name("check_receipt.go"), tmp_path / "check"
+    subprocess.run([program("go"), "build", "-o", checker, source], env=environment, check=True)
+
+    casino, checkpoints = Casino(1), []
+    for _ in range(2):
+        casino.play(8)
+        book.record(*casino.drain())
+        checkpoints.append(api.get("checkpoint").text)
+    grown = api.get(f"proofs/consistency?old_size={checkpoints[0].split()[1]}").json()["proof"]
+    key = api.get("keys").json()["key"]
+
+    def accepts(index, entry):
+        receipt = api.get(f"events/{index}/receipt").text
+        command = [checker, key, entry, receipt, checkpoints[0], *grown]
+        return subprocess.run(command, check=False, capture_output=True).returncode == 0
+
+    entries = [entry["entry"] for entry in api.all("events?limit=1000")]
+    assert all(accepts(index, entries[index]) for index in (0, 255, 256, len(entries) - 1))
+    assert not accepts(1, entries[0])
