@@ -76,6 +76,13 @@ class Seed(Subject):
     committed_at = models.DateTimeField(null=True)
     revealed_at = models.DateTimeField(null=True)
 
+    class Meta(Subject.Meta):
+        indexes = [
+            models.Index(
+                fields=["ledger", "committed_at"], condition=Q(is_chain=True), name="seed_chain"
+            )
+        ]
+
 
 class Conflict(Subject):
     """The attempts to send other content under one event id."""

@@ -1,9 +1,10 @@
 """Reading projections, and the entries behind them, a batch at a time."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
-from ledger import reading
+from ledger import attachments, reading
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
 from ledger.sql import bulk
@@ -16,8 +17,8 @@ from rounds.models import Bet, Currency, Game, GameSubject, Round, Seed, Subject
 S = TypeVar("S", bound=Subject)
 G = TypeVar("G", bound=GameSubject)
 
-# By origin and game, with the entries that each was made from. A large table is slow to parse.
-_catalogues: dict[tuple[str, str], tuple[list[int], Catalogue]] = {}
+# By origin and game, with the entries and count of attachments behind each. Tables parse slowly.
+_catalogues: dict[tuple[str, str], tuple[tuple[list[int], int], Catalogue]] = {}
 
 
 class Ambiguous(Refusal):
@@ -74,10 +75,14 @@ def seed_histories(ledger: Ledger, names: Iterable[str]) -> dict[str, SeedHistor
 def catalogues(ledger: Ledger, games: Collection[str]) -> dict[str, Catalogue]:
     found = dict.fromkeys(games, Catalogue())
     for game in by_name(ledger, Game, [(name,) for name in games]):
-        made_from, catalogue = _catalogues.get((ledger.origin, game.name), (None, Catalogue()))
-        if made_from != game.entries:
-            catalogue = Catalogue(entry.event for entry in entries_of(ledger, [game])[0])
-            _catalogues[ledger.origin, game.name] = (game.entries, catalogue)
+        made_from, catalogue = _catalogues.get((ledger.origin, game.name), (None, None))
+        is_complete = catalogue is not None and catalogue.is_complete
+        # An attachment that a profile lacks may have arrived since.
+        attached = made_from[1] if made_from and is_complete else len(attachments.digests(ledger))
+        if catalogue is None or made_from != (game.entries, attached):
+            events = [entry.event for entry in entries_of(ledger, [game])[0]]
+            catalogue = Catalogue(events, partial(attachments.get, ledger))
+            _catalogues[ledger.origin, game.name] = ((game.entries, attached), catalogue)
         found[game.name] = catalogue
     return found
 

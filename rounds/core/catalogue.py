@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from fractions import Fraction
 from operator import attrgetter, itemgetter
 from typing import Generic, NamedTuple, TypeVar
@@ -16,8 +16,8 @@ from rounds.core.events import (
     Limits,
     ProfileCertified,
 )
-from rounds.engines.interface import Engine, Unavailable
-from rounds.engines.registry import load_engine
+from rounds.engines.interface import Attachments, Engine, Unavailable
+from rounds.engines.registry import load_engine, no_attachments
 
 T = TypeVar("T")
 _NO_LIMITS = Limits()
@@ -62,6 +62,9 @@ class Period(NamedTuple):
         return self.start <= moment and (self.end is None or moment < self.end)
 
 
+ALL_TIME = Period(datetime(1970, 1, 1, tzinfo=UTC), None)
+
+
 class Timeline(Generic[T]):
     """A value that changes at moments, which are given in order."""
 
@@ -86,7 +89,9 @@ class Timeline(Generic[T]):
 
 
 class Catalogue:
-    def __init__(self, events: Iterable[Event] = ()) -> None:
+    def __init__(
+        self, events: Iterable[Event] = (), attachments: Attachments = no_attachments
+    ) -> None:
         self.events = sorted(events, key=attrgetter("order"))
         self.certificates: dict[str, list[ProfileCertified]] = defaultdict(list)
         for event in self.events:
@@ -94,11 +99,17 @@ class Catalogue:
                 self.certificates[event.profile].append(event)
         # A profile's rules never change: the earliest certificate under its name stands.
         self.profiles = {
-            name: Profile(first, load_engine(first.engine, first.rules))
+            name: Profile(first, load_engine(first.engine, first.rules, attachments))
             for name, (first, *_) in self.certificates.items()
         }
         self.terms = self._terms_over_time()
         self.builds = self._builds_over_time()
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(
+            isinstance(profile.engine, Unavailable) for profile in self.profiles.values()
+        )
 
     def may_run(self, build: str, profile: str, moment: datetime) -> bool:
         return build in self.builds and profile in self.builds[build].at(moment)

@@ -12,6 +12,8 @@ from rounds.core.events import HashedAs, SeedCommitted
 
 Stream = Literal["stake", "betkyo"]
 
+BITS: dict[Stream, int] = {"stake": 32, "betkyo": 64}
+
 _HEX = re.compile(r"(?:[0-9a-fA-F]{2})*")
 _EIGHT_WORDS = struct.Struct(">8I")
 
@@ -42,7 +44,7 @@ class Draws:
     def __init__(self, pair: Pair, stream: Stream) -> None:
         self.pair = pair
         self.stream = stream
-        self.bits = 32 if stream == "stake" else 64
+        self.bits = BITS[stream]
         self.taken = 0
         self._words = self._all_words()
 

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from math import prod
 from typing import Protocol
 
 from rounds.core.events import Cashout, CashoutAccepted, MoveMade
 from rounds.core.money import decimal, times
+from rounds.core.seeds import Draws, Stream
 from rounds.engines.cashouts import decision, orders_to_judge, wrong_decision
-from rounds.engines.interface import Breach, Outcome, Play, Step, Wrong
+from rounds.engines.interface import Breach, Engine, Outcome, Play, Step, Wrong
+from rounds.engines.odds import Odds, Strategy
+from rounds.engines.params import Choices
 
 _NOTHING, _THE_STAKE = Fraction(0), Fraction(1)
 
@@ -24,11 +28,42 @@ class Course(Protocol):
     def wins(self, move: MoveMade) -> bool | None:
         """None until the seed is known."""
 
+    def choice(self, step: int) -> int:
+        """One that is offered at that step, if the steps before made theirs."""
+
+    def chance(self, step: int) -> Fraction:
+        """That any offered choice wins that step, once those before it have won."""
+
     def multiplier(self, wins: int) -> Fraction: ...
 
     def seed_steps(self) -> list[Step]: ...
 
     def formula(self, wins: int) -> str: ...
+
+
+class Climbing(Engine, frozen=True, kw_only=True):
+    stream: Stream
+
+    def course(self, choices: Choices, draws: Draws | None) -> Course | None:
+        """None if the bet cannot be priced."""
+        raise NotImplementedError
+
+    def replay(self, play: Play) -> Outcome:
+        choices = Choices(play.params)
+        course = self.course(choices, Draws(play.pair, self.stream) if play.pair else None)
+        if course is None:
+            return Outcome(multiplier=None, breaches=choices.finish())
+        return _climb(course, play, choices.finish())
+
+    def course_for(self, strategy: Strategy) -> Course:
+        course = self.course(Choices(strategy.params), None)
+        assert course, "The strategy is one that is offered."
+        return course
+
+    def odds(self, strategy: Strategy) -> Odds:
+        course = self.course_for(strategy)
+        chance = prod((course.chance(step + 1) for step in range(strategy.moves)), start=_THE_STAKE)
+        return Odds.all_or_nothing(chance, course.multiplier(strategy.moves))
 
 
 class ClimbOutcome(Outcome, kw_only=True):
@@ -56,7 +91,7 @@ class ClimbOutcome(Outcome, kw_only=True):
         return steps + [Step("Order", f"It was {decision(order)}.") for order in self.orders]
 
 
-def climb(course: Course, play: Play, breaches: list[Breach]) -> ClimbOutcome:
+def _climb(course: Course, play: Play, breaches: list[Breach]) -> ClimbOutcome:
     orders = orders_to_judge(play)
     accepted = next((order for order in orders if isinstance(order, CashoutAccepted)), None)
 

@@ -1,6 +1,6 @@
 """An engine is a profile's rules. Given a play, it says what was due and what was amiss."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
@@ -11,9 +11,15 @@ import msgspec
 from rounds.core.events import Cashout, MoveMade
 from rounds.core.seeds import Pair
 from rounds.core.values import ratio
+from rounds.engines.odds import Odds, Strategy
 
 ReturnFactor = Annotated[Fraction, ratio("0.01", "2")]
+Multiplier = Annotated[Fraction, ratio("0", "1000000000")]
 USUAL_RETURN = Fraction(99, 100)
+USUAL_TARGETS_X100 = (150, 200, 1000, 10_000)
+
+# An attachment's bytes by its SHA-256, or None if it has not arrived.
+Attachments = Callable[[str], bytes | None]
 
 
 class Flight(NamedTuple):
@@ -27,12 +33,14 @@ class Play(msgspec.Struct, kw_only=True, gc=False):
     """What the player chose, what the server reported, and what the seed is known to be."""
 
     params: Mapping[str, Any] = {}
+    stake: int = 0
     pair: Pair | None = None  # None until the seed is proven.
     flight: Flight | None = None  # None until the round has ended.
     moves: Sequence[MoveMade] = ()  # In step order.
     cashouts: Sequence[Cashout] = ()  # In time order.
     results_x100: Sequence[int] = ()
     bonus: bool | None = None
+    jackpot: int = 0
     settled_at: datetime | None = None
     voided_at: datetime | None = None
 
@@ -62,6 +70,8 @@ class Outcome(msgspec.Struct, kw_only=True):
 
     multiplier: Fraction | None  # Of the whole stake. None where it cannot be known.
     breaches: list[Breach] = []
+    bonus: bool = False
+    jackpot: bool = False
 
     def because(self) -> str:
         """Why that multiplier, as a clause: "the round bust at ×1.29, before the ×2.00 target"."""
@@ -69,6 +79,11 @@ class Outcome(msgspec.Struct, kw_only=True):
 
     def steps(self) -> list[Step]:
         return []
+
+
+class Jackpots(NamedTuple):
+    rtp: Fraction
+    chance: Fraction
 
 
 class Engine(msgspec.Struct, frozen=True, kw_only=True, dict=True):
@@ -81,9 +96,34 @@ class Engine(msgspec.Struct, frozen=True, kw_only=True, dict=True):
         """Never raises for a bet that breaks the rules: that is a `Breach`."""
         raise NotImplementedError
 
+    def attach(self, attachments: Attachments) -> None:
+        """Take in the attachments that the rules name, or raise `Invalid`."""
+
+    def strategies(self) -> dict[str, Strategy]:
+        """The ways to play that a maths sheet shows, by name."""
+        return {"base": Strategy({})}
+
+    def odds(self, strategy: Strategy) -> Odds | None:
+        """For a strategy that is offered. None where they can only be simulated."""
+        return None
+
+    def exact_rtp(self, strategy: Strategy) -> Fraction | None:
+        odds = self.odds(strategy)
+        return odds.rtp if odds else None
+
+    def jackpot_odds(self, strategy: Strategy) -> Jackpots | None:
+        return None
+
+    def chance_of_result_from(self, result_x100: int) -> Fraction | None:
+        """P(result ≥ this), in a game whose result is drawn alike for every bet."""
+        return None
+
     def rtp_range(self) -> tuple[Fraction, Fraction] | None:
         """The lowest and highest return over the offered choices; None if it is not known."""
-        raise NotImplementedError
+        returns = [
+            rtp for s in self.strategies().values() if (rtp := self.exact_rtp(s)) is not None
+        ]
+        return (min(returns), max(returns)) if returns else None
 
     def mode_of(self, params: Mapping[str, Any]) -> str | None:
         """None in a game without modes."""

@@ -11,15 +11,16 @@ from rounds.core.forms import Invalid
 from rounds.core.money import decimal, hundredths
 from rounds.core.seeds import Draws, Stream, draw_without_replacement
 from rounds.core.values import Ordinal, integer
-from rounds.engines.climbing import climb
-from rounds.engines.interface import USUAL_RETURN, Engine, Outcome, Play, ReturnFactor, Step
+from rounds.engines.climbing import Climbing
+from rounds.engines.interface import USUAL_RETURN, ReturnFactor, Step
+from rounds.engines.odds import Strategy
 from rounds.engines.params import Choices
 from rounds.engines.working import digest_steps, removal_steps
 
 MAX_CELLS = 144
 
 
-class Mines(Engine, frozen=True, kw_only=True):
+class Mines(Climbing, frozen=True, kw_only=True):
     """Each safe pick raises the multiplier, and a mine loses the stake."""
 
     stream: Stream = "stake"
@@ -58,13 +59,13 @@ class Mines(Engine, frozen=True, kw_only=True):
         ]
         return min(returns), max(returns)
 
-    def replay(self, play: Play) -> Outcome:
-        choices = Choices(play.params, "mines")
+    def course(self, choices: Choices, draws: Draws | None) -> "Board | None":
         mines = choices.integer("mines", self.mine_counts)
-        if mines is None or not 0 < mines < self.cells:
-            return Outcome(multiplier=None, breaches=choices.breaches)
-        draws = Draws(play.pair, self.stream) if play.pair else None
-        return climb(Board(self, mines, draws), play, choices.breaches)
+        return Board(self, mines, draws) if mines is not None and 0 < mines < self.cells else None
+
+    def strategies(self) -> dict[str, Strategy]:
+        picks = {mines: min(3, self.cells - mines) for mines in self.mine_counts}
+        return {f"{m} mines, {k} picks": Strategy({"mines": m}, k) for m, k in picks.items()}
 
     @cached_property
     def _multipliers(self) -> dict[tuple[int, int], Fraction]:
@@ -80,6 +81,12 @@ class Board:
             draw_without_replacement(draws, range(rules.cells), mine_count) if draws else None
         )
         self._draws = draws
+
+    def choice(self, step: int) -> int:
+        return step - 1
+
+    def chance(self, step: int) -> Fraction:
+        return Fraction(self.most_steps - step + 1, self.rules.cells - step + 1)
 
     def objection(self, move: MoveMade, earlier: Sequence[MoveMade]) -> str | None:
         if not 0 <= move.choice < self.rules.cells:

@@ -11,33 +11,50 @@ from rounds.engines.interface import Breach, Wrong
 class Choices:
     """Reads one bet's parameters, and collects what is wrong with them."""
 
-    def __init__(self, params: Mapping[str, Any], *known: str) -> None:
+    def __init__(self, params: Mapping[str, Any]) -> None:
         self._params = params
-        self.breaches: list[Breach] = []
-        for name in params:
-            if name not in known:
+        self._asked: list[str] = []
+        self._breaches: list[Breach] = []
+
+    def finish(self) -> list[Breach]:
+        """All that is wrong, including any parameter that was never asked for."""
+        for name in self._params:
+            if name not in self._asked:
                 self.refuse(f"The profile has no parameter {quote(name)}.")
+        return self._breaches
 
     def refuse(self, message: str) -> None:
-        self.breaches.append(Breach(Wrong.RULE, message))
+        self._breaches.append(Breach(Wrong.RULE, message))
 
     def has(self, name: str) -> bool:
         return name in self._params
 
     def integer(self, name: str, offered: Collection[int]) -> int | None:
         """The value even if it is not offered, since the bet is still replayed where it can be."""
-        value = self._params.get(name)
+        value = self._get(name)
         usable = type(value) is int and 0 <= value <= MAX_INTEGER
         if not usable or value not in offered:
             self._not_offered(name, offered)
         return value if usable else None
 
     def name(self, name: str, offered: Collection[str], default: str | None = None) -> str | None:
-        value = as_name(self._params.get(name, default))
-        if value in offered:
+        value = as_name(self._get(name, default))
+        if value is not None and value in offered:
             return value
         self._not_offered(name, offered)
         return None
+
+    def integers(self, name: str, offered: range) -> frozenset[int] | None:
+        value = self._get(name)
+        is_offered = type(value) is list and all(type(n) is int and n in offered for n in value)
+        if is_offered and len(set(value)) == len(value):
+            return frozenset(value)
+        self.refuse(f"{name} must list different numbers from {offered[0]} to {offered[-1]}.")
+        return None
+
+    def _get(self, name: str, default: object = None) -> Any:
+        self._asked.append(name)
+        return self._params.get(name, default)
 
     def _not_offered(self, name: str, offered: Collection[object]) -> None:
         given = f"{name} {quote(self._params[name])}" if self.has(name) else f"no {name}"

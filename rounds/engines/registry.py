@@ -1,43 +1,74 @@
 """From a certificate's `engine` and `rules` to the engine that replays it."""
 
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from rounds.core import forms
 from rounds.core.forms import Invalid, quote, suggestion
+from rounds.engines import plugins
 from rounds.engines.crash import Crash
-from rounds.engines.interface import Engine, Unavailable
+from rounds.engines.dice import Dice
+from rounds.engines.external import External
+from rounds.engines.interface import Attachments, Engine, Unavailable
+from rounds.engines.keno import Keno
+from rounds.engines.ladder import Ladder
+from rounds.engines.limbo import Limbo
 from rounds.engines.mines import Mines
+from rounds.engines.plinko import Plinko
+from rounds.engines.reels import Reels
+from rounds.engines.table import Table
 
-ENGINES: dict[str, type[Engine]] = {"crash": Crash, "mines": Mines}
+ENGINES: dict[str, type[Engine]] = {
+    engine.__name__.lower(): engine
+    for engine in (Crash, Mines, Ladder, Limbo, Dice, Plinko, Keno, Table, Reels, External)
+}
 
 Rules = dict[str, Any] | None
 
 
+def no_attachments(digest: str) -> None:
+    return None
+
+
 def check_rules(name: str, rules: Rules) -> None:
+    """A plug-in or an attachment may still be on its way, so lacking one refuses nothing."""
     _build(name, rules)
 
 
-def load_engine(name: str, rules: Rules) -> Engine | Unavailable:
+def load_engine(
+    name: str, rules: Rules, attachments: Attachments = no_attachments
+) -> Engine | Unavailable:
     try:
-        return _build(name, rules)
+        engine = _build(name, rules)
+        if isinstance(engine, Engine):
+            engine.attach(attachments)
     except Invalid as invalid:
-        return Unavailable(f"this installation cannot use its profile ({invalid})")
+        return Unavailable(f"its profile cannot be used ({invalid})")
+    return engine
 
 
 def comparable_rules(name: str, rules: Rules) -> Rules:
-    """The same for two spellings of the same rules."""
-    engine = load_engine(name, rules)
-    if isinstance(engine, Unavailable):
-        return rules or None
-    return msgspec.to_builtins(engine, enc_hook=str, order="sorted")  # type: ignore[no-any-return]
+    """The same for two spellings of the same rules, whatever plug-ins are installed."""
+    with suppress(Invalid):
+        if name in ENGINES:
+            filled: Rules = msgspec.to_builtins(_build(name, rules), enc_hook=str, order="sorted")
+            return filled
+    return rules or None
 
 
-def _build(name: str, rules: Rules) -> Engine:
-    if name not in ENGINES:
+def _build(name: str, rules: Rules) -> Engine | Unavailable:
+    if name not in ENGINES and not plugins.is_plugin(name):
         raise Invalid(f"{quote(name)} is not known{suggestion(name, ENGINES)}", "engine")
+    engine = ENGINES.get(name) or plugins.find(name)
+    if isinstance(engine, Unavailable):
+        return engine
     try:
-        return forms.read(ENGINES[name], rules or {})
+        return forms.read(engine, rules or {})
     except Invalid as invalid:
         raise invalid.under("rules") from None
+    except Exception as error:
+        if name in ENGINES:
+            raise
+        return Unavailable(f"the plug-in {name} failed on its rules ({type(error).__name__})")

@@ -304,6 +304,13 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("is_chain", True)),
+                        fields=["ledger", "committed_at"],
+                        name="seed_chain",
+                    )
+                ],
                 "constraints": [
                     models.UniqueConstraint(fields=("ledger", "name"), name="seed_name")
                 ],

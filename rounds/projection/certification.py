@@ -62,12 +62,12 @@ def touch_period(
     ledger: Ledger, game: str, period: Period, touch: Touch, build: str | None = None
 ) -> None:
     """The play that is judged by what was in force then; with a build, only what it wrote."""
-    rounds = _during(Round.objects.filter(ledger=ledger, game=game), period)
+    rounds = during(Round.objects.filter(ledger=ledger, game=game), period)
     touch(Round, _ids(rounds))
     bets = Bet.objects.filter(ledger=ledger, game=game)
     if build:
         bets = bets.filter(Q(build=build) | Q(has_other_builds=True))
-    touch(Bet, _ids(_during(bets, period)))
+    touch(Bet, _ids(during(bets, period)))
 
     # A shared round's bets go by the round's time, which may be in the period while theirs is not.
     names = rounds.values_list("name", "game").iterator(chunk_size=_ROUNDS_AT_ONCE)
@@ -79,7 +79,7 @@ def touch_period(
         )
 
 
-def _during(played: QuerySet[P], period: Period) -> QuerySet[P]:
+def during(played: QuerySet[P], period: Period) -> QuerySet[P]:
     played = played.filter(at__gte=period.start)
     return played.filter(at__lt=period.end) if period.end else played
 

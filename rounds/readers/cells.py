@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rounds.core.decoding import decode_json
 from rounds.core.events import EVENT_TYPES
 from rounds.core.forms import Invalid, quote
-from rounds.core.parsing import decode_json
 
 _INTEGER = re.compile(r"-?[0-9]{1,60}")
 _FREE_TEXT = {"salt", "value", "client_seed", "reason"}

@@ -1,5 +1,5 @@
+from rounds.core.decoding import decode_json
 from rounds.core.forms import Invalid
-from rounds.core.parsing import decode_json
 
 MAX_LINE_BYTES = 1024 * 1024
 

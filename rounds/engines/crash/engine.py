@@ -14,7 +14,16 @@ from rounds.engines.crash.clock import Clock
 from rounds.engines.crash.orders import Referee
 from rounds.engines.crash.outcome import CrashOutcome
 from rounds.engines.crash.schemes import USE_RETURN_FACTOR, Link, Scheme, SchemeName
-from rounds.engines.interface import USUAL_RETURN, Engine, Outcome, Play, ReturnFactor, Step
+from rounds.engines.interface import (
+    USUAL_RETURN,
+    USUAL_TARGETS_X100,
+    Engine,
+    Outcome,
+    Play,
+    ReturnFactor,
+    Step,
+)
+from rounds.engines.odds import Odds, Strategy
 from rounds.engines.params import Choices
 
 _BETKYO_CAP_X100 = 1_000_000
@@ -35,7 +44,7 @@ class Crash(Engine, frozen=True, kw_only=True):
     growth: Annotated[Fraction, ratio("0.000001", "100")] = Fraction("0.069314718")
     clock_tolerance_ms: _Tolerance = 0
     end_tolerance_ms: _Tolerance = 1000
-    instant_one_in: Annotated[int, integer(2)] = _ROOBET_INSTANT_ONE_IN
+    instant_one_in: Annotated[int, integer(2, 10**9)] = _ROOBET_INSTANT_ONE_IN
 
     def __post_init__(self) -> None:
         if self.cap_x100 is None and self.scheme == "betkyo":
@@ -79,6 +88,17 @@ class Crash(Engine, frozen=True, kw_only=True):
     def chance_of_winning(self, target_x100: int) -> Fraction:
         return self.chance_of_reaching(target_x100 + (self.tie == "lose"))
 
+    def chance_of_result_from(self, result_x100: int) -> Fraction:
+        return self.chance_of_reaching(result_x100)
+
+    def strategies(self) -> dict[str, Strategy]:
+        offered = [t for t in USUAL_TARGETS_X100 if t in self.winning_targets] or self.targets[:1]
+        return {times(target): Strategy({"target_x100": target}) for target in offered}
+
+    def odds(self, strategy: Strategy) -> Odds:
+        target_x100 = strategy.params["target_x100"]
+        return Odds.all_or_nothing(self.chance_of_winning(target_x100), hundredths(target_x100))
+
     def rtp_range(self) -> tuple[Fraction, Fraction]:
         # The return is monotonic in the target, apart from a kink where winning stops being sure.
         targets, kink = self.winning_targets, self.curve.scale + self.curve.shift
@@ -87,11 +107,11 @@ class Crash(Engine, frozen=True, kw_only=True):
         return min(returns), max(returns)
 
     def replay(self, play: Play) -> Outcome:
-        choices = Choices(play.params, "target_x100")
+        choices = Choices(play.params)
         has_target = choices.has("target_x100")
         target_x100 = choices.integer("target_x100", self.targets) if has_target else None
         if play.flight is None or (has_target and target_x100 is None):
-            return Outcome(multiplier=None, breaches=choices.breaches)
+            return Outcome(multiplier=None, breaches=choices.finish())
 
         bust_x100, started_at = play.flight
         ties_pay = self.tie == "win"
@@ -114,7 +134,7 @@ class Crash(Engine, frozen=True, kw_only=True):
         ]
         return CrashOutcome(
             multiplier=hundredths(due_x100 or 0),
-            breaches=choices.breaches + wrong,
+            breaches=choices.finish() + wrong,
             referee=referee,
             rulings=rulings,
         )

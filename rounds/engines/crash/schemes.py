@@ -31,6 +31,7 @@ class Link(NamedTuple):
 class Scheme:
     def __init__(self, name: SchemeName, return_factor: Fraction, instant_one_in: int) -> None:
         self.name = name
+        self.bits = 32 if name == "stake" else 52
         self.scale = 100 * return_factor if name in USE_RETURN_FACTOR else Fraction(99)
         self.shift = 0 if name in ("bustabit", "stake") else 1
         if name == "gamdom":
@@ -49,9 +50,15 @@ class Scheme:
         whole = int.from_bytes(digest)
         if self.instant_one_in and whole % self.instant_one_in == 0:
             return self.instant_x100
-        if self.name == "stake":
-            return self._curve(2**32, (whole >> 224) + 1)
-        return self._curve(E, E - (whole >> 204))
+        # Stake's highest busts come from its lowest words.
+        return self.at(2**32 - 1 - (whole >> 224) if self.name == "stake" else whole >> 204)
+
+    def at(self, draw: int) -> int:
+        """The bust for u = draw / 2**bits."""
+        whole, scale = 1 << self.bits, self.scale
+        return max(
+            100, self.shift + scale.numerator * whole // (scale.denominator * (whole - draw))
+        )
 
     def chance_of_reaching(self, multiplier_x100: int) -> Fraction:
         """P(bust ≥ that multiplier), before any cap."""
@@ -80,12 +87,6 @@ class Scheme:
             if not remainder:
                 return steps
         return [*steps, Step("Formula", self._formula(whole))]
-
-    def _curve(self, whole: int, rest: int) -> int:
-        """The bust where 1 − u is rest / whole."""
-        return max(
-            100, self.shift + self.scale.numerator * whole // (self.scale.denominator * rest)
-        )
 
     def _formula(self, digest: int) -> str:
         if self.name == "stake":

@@ -1,0 +1,8 @@
+from decimal import Decimal
+from fractions import Fraction
+
+
+def interval_of(figure: str) -> tuple[Fraction, Fraction]:
+    """A declared figure is rounded: "94.00" stands for 93.995 to 94.005."""
+    half_a_digit = Fraction(10) ** int(Decimal(figure).as_tuple().exponent) / 2
+    return max(Fraction(figure) - half_a_digit, Fraction(0)), Fraction(figure) + half_a_digit

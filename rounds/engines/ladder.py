@@ -1,0 +1,77 @@
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Annotated
+
+from rounds.core.events import MoveMade
+from rounds.core.money import hundredths, times
+from rounds.core.seeds import Draws, Stream
+from rounds.core.values import MAX_INTEGER, integer
+from rounds.engines.climbing import Climbing
+from rounds.engines.interface import Step
+from rounds.engines.odds import Strategy
+from rounds.engines.params import Choices
+from rounds.engines.working import digest_steps, draw_text
+
+
+class Ladder(Climbing, frozen=True, kw_only=True):
+    """Each coin flip called rightly multiplies the win, so the edge compounds."""
+
+    stream: Stream = "betkyo"
+    step_x100: Annotated[int, integer(100, 10_000)] = 196
+    max_steps: Annotated[int, integer(1, 100)] | None = None
+
+    def course(self, choices: Choices, draws: Draws | None) -> "Flips":
+        return Flips(self, draws)
+
+    def strategies(self) -> dict[str, Strategy]:
+        offered = [steps for steps in (1, 2, 3, 5, 10) if steps <= (self.max_steps or steps)]
+        return {f"{steps} step{'s' * (steps > 1)}": Strategy({}, steps) for steps in offered}
+
+    def rtp_range(self) -> tuple[Fraction, Fraction]:
+        returns = [self.odds(Strategy({}, steps + 1)).rtp for steps in range(self.max_steps or 1)]
+        return min(returns), max(returns)
+
+
+class Flips:
+    def __init__(self, rules: Ladder, draws: Draws | None) -> None:
+        self.most_steps = rules.max_steps or MAX_INTEGER
+        self._step_x100 = rules.step_x100
+        self._draws = draws
+        self._faces: list[int] = []
+
+    def choice(self, step: int) -> int:
+        return 0
+
+    def objection(self, move: MoveMade, earlier: Sequence[MoveMade]) -> str | None:
+        return (
+            None if move.choice in (0, 1) else f"chose face {move.choice}, but a coin has 0 and 1"
+        )
+
+    def wins(self, move: MoveMade) -> bool | None:
+        if self._draws is None:
+            return None
+        while len(self._faces) < move.step:
+            self._faces.append(self._draws.below(2))
+        return move.choice == self._faces[move.step - 1]
+
+    def chance(self, step: int) -> Fraction:
+        return Fraction(1, 2)
+
+    def multiplier(self, wins: int) -> Fraction:
+        return hundredths(100 * self._step_x100**wins // 100**wins)
+
+    def seed_steps(self) -> list[Step]:
+        if self._draws is None:
+            return []
+        again = self._draws.again()
+        return digest_steps(self._draws) + [
+            Step(
+                f"Flip {step}",
+                f"u = {draw_text(again.word(), again.bits)}; floor(2u) = face {face}",
+            )
+            for step, face in enumerate(self._faces, 1)
+        ]
+
+    def formula(self, wins: int) -> str:
+        floored = times(int(100 * self.multiplier(wins)))
+        return f"floor(100 × {self._step_x100}^{wins} / 100^{wins}) hundredths: {floored}"

@@ -1,0 +1,79 @@
+"""A slot's weighted outcomes, and the files in which a large table of them is attached."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
+from typing import Annotated
+
+import msgspec
+
+from rounds.core import forms
+from rounds.core.decoding import decode_json, text_of
+from rounds.core.forms import Invalid, quote
+from rounds.core.values import Count, Flag, integer
+
+MAX_ROWS = 2_000_000
+_STAKE_ENGINE_COLUMNS = ["id", "weight", "payout_x100"]
+_WHOLE = re.compile(r"[0-9]{1,20}")
+
+
+class Row(msgspec.Struct, frozen=True, gc=False):
+    weight: Annotated[int, integer(0, 2**64 - 1)]
+    payout_x100: Count
+    bonus: Flag = False
+
+
+class Rows:
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self.rows = list(islice(rows, MAX_ROWS + 1))
+        if len(self.rows) > MAX_ROWS:
+            raise Invalid(f"must be at most {MAX_ROWS:,} rows")
+        self.running = list(accumulate(row.weight for row in self.rows))
+        if not self.running or not self.running[-1]:
+            raise Invalid("must have a row with a weight above zero")
+        self.total = self.running[-1]
+
+
+def read_rows(content: bytes) -> Rows:
+    """A JSON list of rows, CSV with those columns, or Stake Engine's bare id,weight,payout."""
+    text = text_of(content)
+    if text.lstrip().startswith("["):
+        return Rows(forms.reader_for(tuple[Row, ...])(decode_json(text.encode())))
+    return Rows(_delimited(text.splitlines()))
+
+
+def _delimited(lines: list[str]) -> Iterator[Row]:
+    delimiter = max(",;\t", key="".join(lines[:50]).count)
+    columns = None
+    read_row = forms.reader_for(Row)
+    for number, line in enumerate(lines, 1):
+        if not line.strip(f'{delimiter} "') or (number == 1 and line.startswith("sep=")):
+            continue
+        try:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))]
+            if columns is None and not _WHOLE.fullmatch(cells[0]):
+                columns = _header(cells)
+                continue
+            columns = columns or _STAKE_ENGINE_COLUMNS
+            if len(cells) < len(columns) or any(cells[len(columns) :]):
+                raise Invalid(f"must have the cells {', '.join(columns)}")
+            named = zip(columns, cells, strict=False)
+            yield read_row({name: _value(cell) for name, cell in named if name != "id"})
+        except (Invalid, csv.Error) as error:
+            raise Invalid(f"line {number}: {error}") from None
+
+
+def _header(cells: list[str]) -> list[str]:
+    names = [cell.lower() for cell in cells if cell]
+    if not {"weight", "payout_x100"} <= set(names):
+        raise Invalid(
+            f"{quote(','.join(cells))} is neither a row nor a header with weight and payout_x100"
+        )
+    return names
+
+
+def _value(cell: str) -> object:
+    if _WHOLE.fullmatch(cell):
+        return int(cell)
+    return {"true": True, "false": False, "": None}.get(cell.lower(), cell)

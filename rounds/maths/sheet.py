@@ -1,0 +1,225 @@
+"""A profile's maths sheet: exact where that is feasible, and saying so where it is not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import sqrt
+from typing import Any
+
+from ledger.core.errors import Refusal
+from ledger.core.progress import Progress, unwatched
+from rounds.core.catalogue import Profile
+from rounds.core.figures import interval_of
+from rounds.core.money import hundredths
+from rounds.engines.crash import Crash
+from rounds.engines.external import Declared, External
+from rounds.engines.interface import Engine, Unavailable
+from rounds.engines.mines import Mines
+from rounds.engines.odds import Strategy
+from rounds.maths import sessions
+from rounds.maths.distribution import Distribution, Estimate, wilson
+from rounds.maths.simulation import Simulation
+
+Sheet = dict[str, Any]
+
+AHEAD_AFTER = (10, 100, 1000)
+MARGINS_PERCENT = ("1", "0.1")
+_TARGETS_X100 = (101, 110, 150, 200, 300, 500, 1000, 10_000, 100_000, 999_999, 1_000_000)
+_FAST_PLAYS, _PLAIN_PLAYS = 10_000_000, 100_000
+
+
+@dataclass(frozen=True)
+class Options:
+    plays: int | None = None  # Where simulation is needed. The default takes a few seconds.
+    seed: int = 1
+    processes: int = 1
+    bankroll: int = 100
+    session_plays: int = 1000
+    progress: Progress = unwatched
+
+
+def engine_of(profile: Profile) -> Engine:
+    if isinstance(profile.engine, Unavailable):
+        raise Refusal(f"The maths of {profile.name} cannot be worked out: {profile.engine.reason}.")
+    return profile.engine
+
+
+def sheet(profile: Profile, strategies: Mapping[str, Strategy], options: Options) -> Sheet:
+    engine, certificate = engine_of(profile), profile.certificate
+    if isinstance(engine, External):
+        modes = {
+            name: _declared(engine.modes.get(name), certificate.rtp_percent) for name in strategies
+        }
+    else:
+        modes = {name: _mode(engine, strategy, options) for name, strategy in strategies.items()}
+    returns = engine.rtp_range()
+    return {
+        "game": certificate.game,
+        "profile": certificate.profile,
+        "engine": certificate.engine,
+        "claimed_rtp_percent": certificate.rtp_percent,
+        "rtp_percent_range": returns and [float(100 * end) for end in returns],
+        "claim_holds": _claim_holds(certificate.rtp_percent, returns, modes.get("base")),
+        "modes": modes,
+        **({"targets": _crash_targets(engine)} if isinstance(engine, Crash) else {}),
+        **({"grid": _mines_grid(engine)} if isinstance(engine, Mines) else {}),
+    }
+
+
+def theory_beside_simulation(engine: Engine, strategy: Strategy, options: Options) -> Sheet:
+    if not engine.replayable:
+        raise Refusal("This game's maths is not disclosed, so it cannot be simulated.")
+    simulation, plays = _simulation(engine, strategy, options)
+    tally = simulation.run(plays, options.processes, options.progress)
+    seen = _estimates(Distribution(tally.odds))
+    odds, rtp, jackpots = (
+        engine.odds(strategy),
+        engine.exact_rtp(strategy),
+        engine.jackpot_odds(strategy),
+    )
+    theory = (
+        {name: each.value for name, each in _estimates(Distribution(odds)).items()} if odds else {}
+    )
+    if rtp is not None:
+        theory["rtp_percent"] = float(100 * rtp)
+    if jackpots:
+        seen["jackpot_rate"], theory["jackpot_rate"] = (
+            wilson(tally.jackpots, plays),
+            float(jackpots.chance),
+        )
+    figures = {name: _beside(estimate, theory.get(name)) for name, estimate in seen.items()}
+    return {"plays": plays, "seed": options.seed, "fast": simulation.is_fast, "figures": figures}
+
+
+def _beside(seen: Estimate, theory: float | None) -> dict[str, Any]:
+    slack = 1e-9 * max(abs(seen.value), 1)
+    agrees = None if theory is None else seen.low - slack <= theory <= seen.high + slack
+    return {
+        "simulated": seen.value,
+        "interval": [seen.low, seen.high],
+        "theory": theory,
+        "agrees": agrees,
+    }
+
+
+def _estimates(distribution: Distribution) -> dict[str, Estimate]:
+    return distribution.figures() | {
+        f"band {name}": each for name, each in distribution.bands().items()
+    }
+
+
+def _simulation(engine: Engine, strategy: Strategy, options: Options) -> tuple[Simulation, int]:
+    simulation = Simulation(engine, strategy, options.seed)
+    return simulation, options.plays or (_FAST_PLAYS if simulation.is_fast else _PLAIN_PLAYS)
+
+
+def _mode(engine: Engine, strategy: Strategy, options: Options) -> Sheet:
+    odds = exact = engine.odds(strategy)
+    method: Sheet = {"method": "exact"}
+    if odds is None:
+        simulation, plays = _simulation(engine, strategy, options)
+        odds = simulation.run(plays, options.processes, options.progress).odds
+    distribution = Distribution(odds)
+    estimates = distribution.figures()
+    figures: Sheet = {"mean_bonus": None} | {name: each.value for name, each in estimates.items()}
+    if exact is None:
+        intervals = {name: [each.low, each.high] for name, each in estimates.items()}
+        if (rtp := engine.exact_rtp(strategy)) is not None:
+            figures["rtp_percent"] = float(100 * rtp)
+            del intervals["rtp_percent"]
+        method = {"method": "simulated", "plays": odds.total, "intervals": intervals}
+
+    jackpots = engine.jackpot_odds(strategy)
+    jackpot_percent = float(100 * jackpots.rtp) if jackpots else 0.0
+    top = max(result.multiplier for result in odds.weights)
+    return {
+        **method,
+        **figures,
+        "jackpot_rtp_percent": jackpot_percent,
+        "jackpot_rate": float(jackpots.chance) if jackpots else 0.0,
+        "house_edge_percent": 100 - figures["rtp_percent"] - jackpot_percent,
+        "max_win": float(top),  # In a simulation, only the largest that was seen.
+        "max_win_one_in": float(1 / odds.mean_of(lambda result: result.multiplier == top)),
+        "bands": {name: each.value for name, each in distribution.bands().items()},
+        **_from_rates(figures["hit_rate"], figures["sd"]),
+        "chance_ahead": {str(n): sessions.chance_ahead(distribution, n) for n in AHEAD_AFTER},
+        "risk_of_ruin": {
+            "bankroll": options.bankroll,
+            "plays": options.session_plays,
+            "chance": sessions.risk_of_ruin(distribution, options.bankroll, options.session_plays),
+        },
+    }
+
+
+def _declared(mode: Declared | None, claimed: str) -> Sheet:
+    """Only what the certificate says, and what follows from that."""
+    if mode is None:
+        return {
+            "method": "declared",
+            "rtp_percent": float(claimed),
+            "house_edge_percent": 100 - float(claimed),
+        }
+    names = ("rtp_percent", "sd", "hit_rate", "bonus_rate", "jackpot_rtp_percent")
+    figures = {name: (figure := getattr(mode, name)) and float(figure) for name in names}
+    return {
+        "method": "declared",
+        **figures,
+        "house_edge_percent": 100 - figures["rtp_percent"] - (figures["jackpot_rtp_percent"] or 0),
+        "max_win": mode.max_x100 and mode.max_x100 / 100,
+        "bands": {f"from ×{band.from_x100 / 100:g}": float(band.share) for band in mode.bands},
+        **_from_rates(figures["hit_rate"], figures["sd"]),
+    }
+
+
+def _from_rates(hit_rate: float | None, sd: float) -> Sheet:
+    settles = {
+        margin: sessions.plays_to_settle(sd, float(margin) / 100) for margin in MARGINS_PERCENT
+    }
+    if hit_rate is None:
+        return {"plays_to_settle": settles}
+    streaks = {"dry": sessions.streak(1 - hit_rate), "winning": sessions.streak(hit_rate)}
+    return {"streaks": streaks, "plays_to_settle": settles}
+
+
+def _claim_holds(
+    claimed: str, returns: tuple[Fraction, Fraction] | None, base: Sheet | None
+) -> bool | None:
+    """By the exact range where there is one, and also by a simulation's interval."""
+    ranges = [[100 * end for end in returns]] if returns else []
+    if base and "rtp_percent" in base.get("intervals", {}):
+        # Twice as wide as at 99%, so that luck never makes a true claim look false.
+        low, high = base["intervals"]["rtp_percent"]
+        ranges.append([low - (high - low) / 2, high + (high - low) / 2])
+    least, most = interval_of(claimed)
+    return all(low <= most and least <= high for low, high in ranges) if ranges else None
+
+
+def _crash_targets(engine: Crash) -> list[Sheet]:
+    rows = []
+    for target_x100 in (t for t in _TARGETS_X100 if t in engine.targets):
+        wins, x = engine.chance_of_winning(target_x100), hundredths(target_x100)
+        rows.append(
+            {
+                "target_x100": target_x100,
+                "reached": float(engine.chance_of_reaching(target_x100)),
+                "win_chance": float(wins),
+                "rtp_percent": float(100 * wins * x),
+                "sd": sqrt(wins * (1 - wins) * x * x),
+                "flight_ms": engine.clock.first_ms(target_x100),
+            }
+        )
+    return rows
+
+
+def _mines_grid(engine: Mines) -> list[Sheet]:
+    return [
+        {
+            "mines": mines,
+            "picks": picks,
+            "multiplier_x100": int(100 * engine.multiplier(mines, picks)),
+            "win_chance": float(engine.chance(mines, picks)),
+            "rtp_percent": float(100 * engine.rtp(mines, picks)),
+        }
+        for mines in engine.mine_counts
+        for picks in range(1, engine.cells - mines + 1)
+    ]
