@@ -15,20 +15,23 @@ from django.db import DatabaseError, InterfaceError, close_old_connections, conn
 from django.utils import timezone
 
 from audit import crosschecking, journal
-from audit.guardrails import watching
+from audit.guardrails import standing, watching, windows
 from audit.models import JobRun, ReplayTask
+from audit.notifying import delivery
 from audit.replay import queue, steps, worker
-from ledger import archive, signing, timestamps
+from ledger import archive, reading, signing, timestamps
 from ledger.core.errors import Refusal, Unreachable
 from ledger.core.progress import Progress
 from ledger.ledgers import operator_ledgers
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from ledger.verification import verify_with_journal
+from rounds.projection import projector
 
 log = logging.getLogger(__name__)
 
 _TURN_SECONDS = 5
+_ROUTE = "route/"
 _RETRY_AFTER = timedelta(seconds=30)
 _RETRY_VERIFY_AFTER = timedelta(hours=1)
 
@@ -56,7 +59,10 @@ def schedule() -> list[Job]:
         Job("project", lambda ledger, _: steps.project(ledger)),
         Job("prove", _prove),
         Job("replay", lambda ledger, _: worker.work(ledger, steps.cutoff())),
-        Job("guardrails", watching.catch_up, timedelta(seconds=5)),
+        Job("guardrails", _guardrails, timedelta(seconds=5)),
+        Job("silence", lambda ledger, _: standing.report_silence(ledger), timedelta(seconds=20)),
+        Job("notify", _notify, timedelta(seconds=5)),
+        Job("rtp_check", _rtp_check, timedelta(minutes=10)),
         Job("sweep", _sweep, timedelta(seconds=10)),
         Job("checkpoint", _checkpoint, settings.ROUNDBOOK_CHECKPOINT_EVERY),
         Job("timestamp", _timestamp, timedelta(hours=1)),
@@ -98,7 +104,7 @@ def _one_of_each(stop_if_asked: Progress) -> Iterator[bool]:
             with exclusive(ledger, f"job/{job.name}", wait=False) as held:
                 last = JobRun.objects.filter(ledger=ledger, job=job.name).first()
                 if held and _is_due(job, last):  # Someone else may just have done it.
-                    _attempt(job, ledger, last, stop_if_asked)
+                    yield _attempt(job, ledger, last, stop_if_asked)
 
 
 def _is_due(job: Job, last: JobRun | None) -> bool:
@@ -123,7 +129,7 @@ def _attempt(job: Job, ledger: Ledger, last: JobRun | None, progress: Progress) 
         error = (
             str(failure) if isinstance(failure, Refusal | Unreachable) else type(failure).__name__
         )
-    if job.every is not None or error or (last and last.error):
+    if (job.every is not None and not worked) or error or (last and last.error):
         now = timezone.now()
         outcome = {"tried_at": now, "error": error} | ({} if error else {"succeeded_at": now})
         JobRun.objects.update_or_create(ledger=ledger, job=job.name, defaults=outcome)
@@ -137,6 +143,33 @@ def _database_answers() -> bool:
 def _prove(ledger: Ledger, _: Progress) -> int:
     steps.resume_after_rebuild(ledger)
     return steps.prove(ledger)
+
+
+def _guardrails(ledger: Ledger, _: Progress) -> bool:
+    # Half of a rebuilt ledger would withdraw its alerts, only to raise them again.
+    return not steps.is_rebuilding(ledger) and watching.step(ledger)
+
+
+def _notify(ledger: Ledger, _: Progress) -> None:
+    """A dead receiver is rested, so that waiting on it does not slow the others or the audit."""
+    now, runs = timezone.now(), JobRun.objects.filter(ledger=ledger, job__startswith=_ROUTE)
+    failing = runs.filter(error__isnull=False, tried_at__range=(now - _RETRY_AFTER, now))
+    resting = {run.job.removeprefix(_ROUTE): run.error for run in failing}
+    attempts = [attempt for attempt in delivery.deliver(ledger, resting) if attempt.error]
+    for attempt in attempts:
+        outcome = {"tried_at": timezone.now(), "error": attempt.error}
+        JobRun.objects.update_or_create(ledger=ledger, job=_ROUTE + attempt.route, defaults=outcome)
+    if errors := resting | {attempt.route: attempt.error for attempt in attempts}:
+        raise Unreachable(" ".join(f"{route}: {error}" for route, error in errors.items()))
+
+
+def _rtp_check(ledger: Ledger, _: Progress) -> None:
+    """Not on a backlog, since what it records can never be put right."""
+    behind = (
+        reading.current_size(ledger) - projector.position(ledger) + queue.subjects_waiting(ledger)
+    )
+    if behind < projector.BATCH_ENTRIES:
+        windows.check_daily(ledger)
 
 
 def _sweep(ledger: Ledger, _: Progress) -> None:

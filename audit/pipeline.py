@@ -8,8 +8,8 @@ from django.db import transaction
 
 from audit import findings, journal
 from audit.core.findings import Kind
-from audit.guardrails import alerts, watching
-from audit.models import BetJudgement, Replays, RoundJudgement, SetAside, Tally
+from audit.guardrails import alerts, watching, windows
+from audit.models import BetJudgement, Replays, RoundJudgement, SetAside, Tally, Watch
 from audit.replay import queue, steps, tallies, worker
 from ledger import reading
 from ledger.core.progress import Progress, unwatched
@@ -24,11 +24,13 @@ class Summary:
     findings: int
     alerts: int
     acknowledged_findings: int
+    acknowledged_alerts: int
     set_aside: int
 
     @property
     def all_well(self) -> bool:
-        return self.findings == self.acknowledged_findings and not (self.alerts or self.set_aside)
+        acknowledged = (self.acknowledged_findings, self.acknowledged_alerts)
+        return (self.findings, self.alerts) == acknowledged and not self.set_aside
 
 
 def audit(ledger: Ledger, as_of: datetime | None = None, progress: Progress = unwatched) -> Summary:
@@ -45,14 +47,20 @@ def audit(ledger: Ledger, as_of: datetime | None = None, progress: Progress = un
         done += judged
         progress("Replaying", min(done, total), total)
 
-    watching.catch_up(ledger, progress, wait=True)
+    progress("Running guardrails", 0, None)
+    while watching.step(ledger, wait=True):
+        pass
     return summary(ledger)
 
 
-def catch_up_projections(ledger: Ledger, progress: Progress = unwatched) -> None:
+def catch_up_entries(ledger: Ledger, progress: Progress = unwatched) -> None:
     size = reading.current_size(ledger)
     while projector.position(ledger) < size and steps.project(ledger, wait=True):
         progress("Reading entries", projector.position(ledger), size)
+
+
+def catch_up_projections(ledger: Ledger, progress: Progress = unwatched) -> None:
+    catch_up_entries(ledger, progress)
     done, total = 0, proving.unchecked(ledger).count()
     while checked := steps.prove(ledger, wait=True):
         done += checked
@@ -67,6 +75,7 @@ def summary(ledger: Ledger) -> Summary:
         findings=open_findings.count(),
         alerts=alerts.open_alerts(ledger).count(),
         acknowledged_findings=open_findings.exclude(acknowledged_at=None).count(),
+        acknowledged_alerts=alerts.open_alerts(ledger).exclude(acknowledged_by=None).count(),
         set_aside=SetAside.objects.filter(ledger=ledger).count(),
     )
 
@@ -90,11 +99,18 @@ def rebuild(
         journal.lock(ledger)
         restored = findings.open_findings(ledger).filter(kind__in=counted)
         tallies.report(ledger, set(restored.values_list("subject", "game")))
+    watching.step(ledger, wait=True)
     return summary(ledger)
 
 
 def _forget(ledger: Ledger) -> None:
-    jobs = ["project", "prove", "guardrails", *(f"replay/{shard}" for shard in range(queue.SHARDS))]
+    jobs = [
+        "project",
+        "prove",
+        "guardrails",
+        "totals",
+        *(f"replay/{shard}" for shard in range(queue.SHARDS)),
+    ]
     with ExitStack() as stack:
         for job in jobs:
             stack.enter_context(exclusive(ledger, job))
@@ -106,4 +122,6 @@ def _forget(ledger: Ledger) -> None:
             queue.waiting(ledger).delete()
             journal.lock(ledger)
             findings.restore_from_journal(ledger)
-            watching.forget(ledger)
+            Watch.objects.filter(ledger=ledger).delete()
+            alerts.restore_from_journal(ledger)
+            windows.restore_from_journal(ledger)

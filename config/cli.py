@@ -15,11 +15,12 @@ COMMANDS = {
         "record",
         "audit",
         "findings",
-        "alerts",
         "replay",
         "acknowledge",
         "requeue",
     ],
+    "Watch for drift": ["alerts", "notify", "rtp"],
+    "Check the maths": ["profile", "simulate", "rng-test", "import-slot"],
     "Prove the record": ["export", "checkpoint", "key", "verify", "archive", "restore"],
     "Run it": ["serve", "worker", "token", "migrate", "roles", "rebuild"],
 }

@@ -20,6 +20,11 @@ ROUNDBOOK_TICK_SECONDS = 0.5  # How often an idle job looks for work.
 ROUNDBOOK_GRACE = timedelta(seconds=env.whole_number("ROUNDBOOK_GRACE_SECONDS", 24 * 3600))
 ROUNDBOOK_ROUNDS_PER_FALSE_ALARM = env.whole_number("ROUNDBOOK_ROUNDS_PER_FALSE_ALARM", 10**7)
 
+ROUNDBOOK_BETS_PER_FALSE_ALARM = env.whole_number("ROUNDBOOK_BETS_PER_FALSE_ALARM", 10**9)
+ROUNDBOOK_SILENCE_AFTER = timedelta(seconds=env.whole_number("ROUNDBOOK_SILENCE_SECONDS", 600))
+ROUNDBOOK_ROUTES = Path(
+    env.text("ROUNDBOOK_ROUTES", str(ROUNDBOOK_HOME / "routes.toml"))
+).expanduser()
 REDIS_URL = env.text("REDIS_URL")
 
 DEBUG = False

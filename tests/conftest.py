@@ -32,6 +32,7 @@ def pytest_collection_modifyitems(items):
 def home(db, settings, tmp_path):
     settings.ROUNDBOOK_HOME = tmp_path / "home"
     settings.ROUNDBOOK_KEYS = tmp_path / "home" / "keys"
+    settings.ROUNDBOOK_ROUTES = tmp_path / "home" / "routes.toml"
     return settings.ROUNDBOOK_HOME
 
 

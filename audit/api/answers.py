@@ -9,8 +9,10 @@ from rest_framework.fields import (
     BooleanField,
     CharField,
     ChoiceField,
+    DateField,
     DateTimeField,
     DictField,
+    FloatField,
     IntegerField,
     ListField,
     RegexField,
@@ -82,7 +84,8 @@ class KeptFinding(Finding):
 
 class Alert(Shape):
     id = CharField()
-    game = CharField()
+    game = _text_or_null()
+    severity = ChoiceField(["warning", "critical"])
     metric = CharField()
     direction = ChoiceField(["low", "high"], allow_null=True)
     segment = DictField(child=CharField(), allow_null=True)
@@ -90,6 +93,38 @@ class Alert(Shape):
     resolved_at = DateTimeField(allow_null=True)
     message = CharField()
     evidence = DictField()
+    acknowledged = DictField(allow_null=True)
+    silenced_until = DateTimeField(allow_null=True)
+
+
+class RtpRow(Shape):
+    game = CharField()
+    period = CharField()
+    by = CharField()
+    slice = CharField(allow_blank=True)
+    currency = CharField()
+    plays = IntegerField()
+    staked = _amount()
+    paid = _amount()
+    jackpots = _amount()
+    actual_rtp_percent = FloatField()
+    theoretical_rtp_percent = FloatField()
+    actual_sd = FloatField()
+    theoretical_sd = FloatField()
+    tolerance_percent = FloatField(help_text="1.96 SD / √plays.")
+    weighted_tolerance_percent = FloatField(
+        help_text="Allowing for uneven stakes and shared busts."
+    )
+    within_tolerance = BooleanField()
+    within_weighted_tolerance = BooleanField()
+
+
+class RtpCheck(Shape):
+    game = CharField()
+    day = DateField()
+    checked_at = DateTimeField()
+    result = CharField()
+    rows = RtpRow(many=True)
 
 
 class _Bet(Shape):

@@ -8,8 +8,8 @@ from rest_framework.exceptions import ParseError, UnsupportedMediaType
 from rest_framework.request import Request
 
 from audit.api.errors import TooLarge
+from rounds.core.decoding import decode_json
 from rounds.core.forms import Invalid
-from rounds.core.parsing import decode_json
 from rounds.readers import Item
 from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, inflated
 from rounds.readers.items import MAX_LINE_BYTES, json_item

@@ -1,5 +1,3 @@
-"""Findings and alerts."""
-
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +6,7 @@ from audit import findings
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core.roles import Right
-from audit.models import Alert, FindingRecord
+from audit.models import FindingRecord
 
 
 class Findings(LedgerView):
@@ -37,15 +35,3 @@ class Acknowledgements(LedgerView):
         return Response(
             {"acknowledged": findings.acknowledge(self.ledger, by=self.token.sender, **sent)}
         )
-
-
-class Alerts(LedgerView):
-    rights = {"GET": Right.READ_ALERTS}
-
-    @extend_schema(parameters=[queries.AlertsQuery], responses=answers.page_of(answers.Alert))
-    def get(self, request: Request, ledger: str) -> Response:
-        """List the open alerts."""
-        wanted = self.asked(queries.AlertsQuery)
-        if not wanted.pop("all"):
-            wanted["resolved_at"] = None
-        return self.page(Alert.objects.all(), wanted, Alert.as_json, "at", "id")

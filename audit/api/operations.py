@@ -21,7 +21,7 @@ from audit.api.base import LedgerView
 from audit.core.findings import Kind
 from audit.core.roles import Right
 from audit.guardrails import alerts
-from audit.models import JobRun, SetAside, Watch
+from audit.models import JobRun, Notice, SetAside, Watch
 from audit.replay import queue, tallies
 from ledger.core.errors import Unreachable
 from ledger.models import Ledger
@@ -86,7 +86,8 @@ class _State(Collector):
             "project": max(ledger.size - projector.position(ledger), 0),
             "prove": proving.unchecked(ledger).count(),
             "replay": queue.subjects_waiting(ledger),
-            "guardrails": Watch.objects.filter(ledger=ledger, is_behind=True).count(),
+            "guardrails": Watch.objects.filter(Watch.BEHIND, ledger=ledger).count(),
+            "notify": Notice.objects.filter(ledger=ledger, done_at=None).count(),
         }
         runs = {run.job: run for run in JobRun.objects.filter(ledger=ledger)}
         ages = {name: _age(run.succeeded_at) for name, run in runs.items() if run.succeeded_at}
@@ -96,7 +97,9 @@ class _State(Collector):
         failing = {
             job.name: job.name in runs and bool(runs[job.name].error) for job in jobs.schedule()
         }
-        yield self._gauge("job_lag", "Entries, links, subjects or games waiting", backlog, "job")
+        yield self._gauge(
+            "job_lag", "Entries, links, subjects, games or notices waiting", backlog, "job"
+        )
         yield self._gauge(
             "job_age_seconds", "Since a scheduled job last succeeded", periodic, "job"
         )

@@ -5,9 +5,10 @@ from typing import Any, ClassVar
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.fields import BooleanField, CharField, ChoiceField, IntegerField
+from rest_framework.fields import BooleanField, CharField, ChoiceField, DateField, IntegerField
 
 from audit.core.findings import Kind, Verdict
+from audit.guardrails.windows import CALENDAR, DIMENSIONS, ROLLING_DAYS
 from rounds.core import forms, values
 from rounds.core.events import EVENT_TYPES
 
@@ -130,11 +131,35 @@ class ConsistencyQuery(Strict):
     size = _position(required=False, help_text="Default: the newest checkpoint's.")
 
 
-class Acknowledgement(Strict):
+class RtpQuery(Strict):
+    game = Name()
+    by = ChoiceField(DIMENSIONS, default="game")
+    each = ChoiceField(list(CALENDAR), required=False)
+    first = DateField(required=False)
+    last = DateField(required=False, help_text="Default: today.")
+    days = IntegerField(
+        min_value=1, max_value=36_500, default=ROLLING_DAYS, help_text="With no `first`."
+    )
+
+
+class ChecksQuery(Paged):
+    game = Name()
+    first = DateField(source="day__gte", required=False)
+    last = DateField(source="day__lte", required=False)
+
+
+class Reasoned(Strict):
+    reason = CharField(help_text="Kept for good, so it must hold no personal data.")
+
+
+class Silence(Reasoned):
+    until = Time(required=True)
+
+
+class Acknowledgement(Reasoned):
     subject = CharField(trim_whitespace=False)
     game = Name()
     kind = ChoiceField([kind.value for kind in Kind], required=False)
-    reason = CharField(help_text="Kept for good, so it must hold no personal data.")
 
 
 class ReplayRequest(Strict):

@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from audit.api import events, findings, operations, play, proofs
+from audit.api import events, findings, guardrails, operations, play, proofs
 
 # An id may hold a slash, so those parts are paths.
 _of_a_ledger = [
@@ -16,7 +16,15 @@ _of_a_ledger = [
     path("replays", play.Replays.as_view(), name="replays"),
     path("findings", findings.Findings.as_view(), name="findings"),
     path("findings/acknowledgements", findings.Acknowledgements.as_view(), name="acknowledgements"),
-    path("alerts", findings.Alerts.as_view(), name="alerts"),
+    path("alerts", guardrails.Alerts.as_view(), name="alerts"),
+    path(
+        "alerts/<str:alert>/acknowledgement",
+        guardrails.Acknowledgement.as_view(),
+        name="acknowledgement",
+    ),
+    path("alerts/<str:alert>/silence", guardrails.Silence.as_view(), name="silence"),
+    path("rtp", guardrails.Rtp.as_view(), name="rtp"),
+    path("rtp/checks", guardrails.RtpChecks.as_view(), name="checks"),
     path("checkpoint", proofs.NewestCheckpoint.as_view(), name="checkpoint"),
     path("keys", proofs.Keys.as_view(), name="keys"),
     path("proofs/inclusion", proofs.Inclusion.as_view(), name="inclusion"),

@@ -1,6 +1,9 @@
 """The audit's results, laid out for a terminal."""
 
 from collections.abc import Iterable
+from itertools import chain
+
+from django.utils import timezone
 
 from audit.core import explaining
 from audit.core.findings import Finding, Verdict
@@ -54,19 +57,32 @@ def show_findings(
 
 def show_alerts(terminal: Terminal, alerts: Iterable[Alert]) -> None:
     terminal.table(
-        ["Game", "Metric", "Segment", "Tipped (UTC)", "Resolved", "What was seen"],
+        ["Id", "Game", "Metric", "Tipped (UTC)", "State", "What was seen"],
         (
             (
+                alert.id,
                 alert.game,
-                f"{alert.metric} {alert.direction or ''}".strip(),
-                ", ".join(f"{name} {value}" for name, value in (alert.segment or {}).items()),
+                " ".join(
+                    filter(
+                        None,
+                        [alert.metric, alert.direction, *chain(*(alert.segment or {}).items())],
+                    )
+                ),
                 f"{alert.at:%Y-%m-%d %H:%M}",
-                alert.resolved_at and f"{alert.resolved_at:%Y-%m-%d %H:%M}",
+                _state(alert),
                 alert.message,
             )
             for alert in alerts
         ),
     )
+
+
+def _state(alert: Alert) -> str:
+    if alert.resolved_at:
+        return f"resolved {alert.resolved_at:%Y-%m-%d %H:%M}"
+    if alert.silenced_until and alert.silenced_until > timezone.now():
+        return "silenced"
+    return "acknowledged" if alert.acknowledged_by else "open"
 
 
 def show_bet(terminal: Terminal, report: BetReport) -> None:

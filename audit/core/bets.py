@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from fractions import Fraction
 
 import msgspec
 
@@ -98,12 +99,14 @@ def play_of(case: BetCase, placed: BetPlaced) -> Play:
         pair = Pair(secret, placed.client_seed, placed.nonce)
     return Play(
         params=placed.params or {},
+        stake=placed.stake,
         pair=pair,
         flight=case.round.flight if case.round else None,
         moves=history.moves,
         cashouts=history.cashouts,
         results_x100=history.results_x100,
         bonus=history.bonus,
+        jackpot=history.jackpot,
         settled_at=history.settlements[0].at if history.settlements else None,
         voided_at=history.voided.at if history.voided else None,
     )
@@ -119,6 +122,7 @@ def _replay(judged: JudgedBet, placed: BetPlaced, engine: Engine) -> None:
 
     judged.outcome = outcome = engine.replay(play)
     if outcome.multiplier is not None:
+        assert isinstance(outcome.multiplier, Fraction), "Not even a plug-in may pay by a float."
         cap = terms.limits(placed.currency).max_payout
         judged.replayed = money.payout(placed.stake, outcome.multiplier, cap)
     judged.faults += [Fault(Kind(wrong), message) for wrong, message in outcome.breaches]

@@ -24,12 +24,15 @@ class Right(Enum):
     READ_METRICS = auto()
     ACKNOWLEDGE_FINDINGS = auto()
     QUEUE_REPLAYS = auto()
+    HANDLE_ALERTS = auto()
 
 
 RIGHTS: dict[Role, frozenset[Right]] = {
     Role.RECORDER: frozenset({Right.APPEND}),
     Role.SUPPORT: frozenset({Right.READ_PLAY}),
-    Role.OPERATOR: frozenset({Right.APPEND, Right.READ_ALERTS, Right.READ_METRICS}),
+    Role.OPERATOR: frozenset(
+        {Right.APPEND, Right.READ_ALERTS, Right.HANDLE_ALERTS, Right.READ_METRICS}
+    ),
     Role.COMPLIANCE: frozenset(Right),
     Role.ADMIN: frozenset(Right),
 }

@@ -1,12 +1,11 @@
 """Findings on what is not play: seeds, profiles, builds, games and event ids."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
-from fractions import Fraction
 
 from audit.core.findings import Fault, Finding, Kind, pin
 from rounds.core.catalogue import Catalogue, Profile
 from rounds.core.events import Event
+from rounds.core.figures import interval_of
 from rounds.core.histories import SeedHistory
 from rounds.core.identity import differences
 from rounds.core.money import decimal
@@ -63,19 +62,14 @@ def counted_finding(kind: Kind, game: str, subject: str, shares: Mapping[str, in
     return Finding(kind=kind, game=game, subject=subject, message=" ".join(sentences))
 
 
-def rounding_of(figure: str) -> Fraction:
-    """Half a unit of a figure's last digit: "94.00" stands for 93.995 to 94.005."""
-    return Fraction(10) ** int(Decimal(figure).as_tuple().exponent) / 2
-
-
 def _claim_faults(profile: Profile) -> Iterator[Fault]:
     returns = profile.engine.rtp_range() if isinstance(profile.engine, Engine) else None
     if returns is None:
         return
     claimed = profile.certificate.rtp_percent
     lowest, highest = (100 * rtp for rtp in returns)
-    slack = rounding_of(claimed)
-    if not lowest - slack <= Fraction(claimed) <= highest + slack:
+    least, most = interval_of(claimed)
+    if most < lowest or least > highest:
         given = " to ".join(dict.fromkeys(f"{decimal(end, 4, 2)}%" for end in (lowest, highest)))
         yield Fault(
             Kind.PROFILE_WRONG, f"The certificate claims {claimed}%, but its rules give {given}."

@@ -1,8 +1,10 @@
-"""Opening, resolving and withdrawing alerts. Each change is an entry in the journal."""
+"""An alert's life. Each change is an entry in the journal, and a notice in the outbox."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from msgspec.structs import asdict
@@ -10,72 +12,140 @@ from msgspec.structs import asdict
 from audit import journal
 from audit.core.episodes import Episode
 from audit.models import Alert
+from audit.notifying import outbox
+from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
+from rounds.queries import is_storable
 
 
-class _AboutAlert(journal.Record, kw_only=True):
+class _Change(journal.Record, kw_only=True):
     alert: str
+
+
+class _OfEpisode(_Change, kw_only=True):
     game: str
     episode: Episode
 
 
-class Opened(_AboutAlert, kw_only=True, tag="alert.opened"):
+class Opened(_OfEpisode, kw_only=True, tag="alert.opened"):
     pass
 
 
-class Resolved(_AboutAlert, kw_only=True, tag="alert.resolved"):
+class Resolved(_OfEpisode, kw_only=True, tag="alert.resolved"):
     pass
 
 
-class Withdrawn(_AboutAlert, kw_only=True, tag="alert.withdrawn"):
-    """Late events took its evidence away."""
+class Withdrawn(_OfEpisode, kw_only=True, tag="alert.withdrawn"):
+    """Later events took its evidence away."""
+
+
+class Acknowledged(_Change, kw_only=True, tag="alert.acknowledged"):
+    reason: str
+
+
+class Silenced(_Change, kw_only=True, tag="alert.silenced"):
+    reason: str
+    until: datetime
 
 
 def all_alerts(ledger: Ledger) -> QuerySet[Alert]:
-    return Alert.objects.filter(ledger=ledger).order_by("at", "game", "metric")
+    return Alert.objects.filter(ledger=ledger).order_by(
+        "at", "game", "metric", "direction", "message"
+    )
 
 
 def open_alerts(ledger: Ledger) -> QuerySet[Alert]:
     return all_alerts(ledger).filter(resolved_at=None)
 
 
-def reconcile(ledger: Ledger, game: str, episodes: Sequence[Episode]) -> None:
-    """Make those the game's alerts. Call inside a transaction."""
+def episodes_of(ledger: Ledger, game: str, metrics: Collection[str]) -> dict[str, Episode]:
+    rows = all_alerts(ledger).filter(game=game, metric__in=metrics)
+    return {
+        row.id: Episode(**{name: getattr(row, name) for name in Episode.__struct_fields__})
+        for row in rows
+    }
+
+
+def reconcile(
+    ledger: Ledger, game: str, metrics: Collection[str], episodes: Sequence[Episode]
+) -> None:
+    """Make those the game's alerts of those metrics. Call inside a transaction."""
     journal.lock(ledger)
-    stored = {alert.id: _episode_of(alert) for alert in all_alerts(ledger).filter(game=game)}
-    now = timezone.now()
-    changes: list[_AboutAlert] = []
+    stored, now = episodes_of(ledger, game, metrics), timezone.now()
     for episode in episodes:
         id_ = next((id_ for id_, known in stored.items() if known.is_same_as(episode)), None)
-        known = stored.pop(id_) if id_ else None
-        id_ = id_ or secrets.token_hex(6)
+        known, id_ = (stored.pop(id_), id_) if id_ else (None, secrets.token_hex(6))
         if known is None or (known.resolved_at and not episode.resolved_at):
-            changes.append(Opened(at=now, alert=id_, game=game, episode=episode))
+            _commit(ledger, Opened(at=now, alert=id_, game=game, episode=episode))
         if episode.resolved_at and not (known and known.resolved_at):
-            changes.append(Resolved(at=now, alert=id_, game=game, episode=episode))
-        if known and known != episode:
+            _commit(ledger, Resolved(at=now, alert=id_, game=game, episode=episode))
+        elif known and known != episode:
             Alert.objects.filter(id=id_).update(**asdict(episode))
-    changes += [Withdrawn(at=now, alert=id_, game=game, episode=old) for id_, old in stored.items()]
-    journal.write(ledger, changes)
-    for change in changes:
-        _apply(ledger, change)
+            outbox.revise(Alert.objects.get(id=id_), is_news=episode.is_worse_than(known))
+    for id_, gone in stored.items():
+        _commit(ledger, Withdrawn(at=now, alert=id_, game=game, episode=gone))
+
+
+def acknowledge(ledger: Ledger, id_: str, reason: str, by: str) -> Alert:
+    """It stays open and listed, but no longer notifies or sets `audit`'s exit status."""
+    return _decide(ledger, Acknowledged(at=timezone.now(), alert=id_, reason=reason), by)
+
+
+def silence(ledger: Ledger, id_: str, until: datetime, reason: str, by: str) -> Alert:
+    """What there is to tell of it is held back until then."""
+    return _decide(ledger, Silenced(at=timezone.now(), alert=id_, reason=reason, until=until), by)
 
 
 def restore_from_journal(ledger: Ledger) -> None:
-    """Call with the journal locked."""
+    """Call with the journal locked. Nobody is told again."""
     all_alerts(ledger).delete()
-    for page in journal.read(ledger, Opened, Resolved, Withdrawn):
-        for change, _ in page:
-            _apply(ledger, change)
+    for page in journal.read(ledger, Opened, Resolved, Withdrawn, Acknowledged, Silenced):
+        for change, sender in page:
+            _apply(ledger, change, sender)
 
 
-def _apply(ledger: Ledger, change: _AboutAlert) -> None:
+def _decide(ledger: Ledger, decision: Acknowledged | Silenced, by: str) -> Alert:
+    journal.check_reason(decision.reason)
+    with transaction.atomic():
+        journal.lock(ledger)
+        alert = (
+            open_alerts(ledger).filter(id=decision.alert).first()
+            if is_storable(decision.alert)
+            else None
+        )
+        if alert is None:
+            raise NotFound(
+                f"There is no open alert {decision.alert!r}. `roundbook alerts` lists them."
+            )
+        if alert.metric == "findings" and isinstance(decision, Acknowledged):
+            raise Refusal(
+                "This alert ends when its findings are cleared or acknowledged. It can be silenced."
+            )
+        _commit(ledger, decision, by)
+    alert.refresh_from_db()
+    return alert
+
+
+def _commit(ledger: Ledger, change: _Change, sender: str = journal.SERVICE) -> None:
+    journal.write(ledger, [change], sender)
     if isinstance(change, Withdrawn):
-        Alert.objects.filter(id=change.alert).delete()
-    else:
-        fields = {"ledger": ledger, "game": change.game, **asdict(change.episode)}
-        Alert.objects.update_or_create(id=change.alert, defaults=fields)
+        outbox.post(Alert.objects.get(id=change.alert), "withdrawn")
+    _apply(ledger, change, sender)
+    if isinstance(change, Opened | Resolved):
+        outbox.post(
+            Alert.objects.get(id=change.alert), "open" if isinstance(change, Opened) else "resolved"
+        )
 
 
-def _episode_of(alert: Alert) -> Episode:
-    return Episode(**{name: getattr(alert, name) for name in Episode.__struct_fields__})
+def _apply(ledger: Ledger, change: _Change, sender: str) -> None:
+    alert = Alert.objects.filter(id=change.alert)
+    match change:
+        case Withdrawn():
+            alert.delete()
+        case _OfEpisode():
+            fields = {"ledger": ledger, "game": change.game, **asdict(change.episode)}
+            Alert.objects.update_or_create(id=change.alert, defaults=fields)
+        case Acknowledged():
+            alert.update(acknowledged_by=sender, acknowledged_because=change.reason)
+        case Silenced():
+            alert.update(silenced_until=change.until)

@@ -1,81 +1,105 @@
-from datetime import datetime
+"""Brings each game's monitor up to its newest play, rewinding first if late events ask for it."""
+
+from copy import deepcopy
 from itertools import pairwise
 
-import msgspec
 from django.conf import settings
 from django.db import transaction
 
-from audit.core.monitor import Monitor
-from audit.guardrails import alerts
+from audit.core.drift import accounts
+from audit.core.drift.departures import COLUMNS, WATCHES
+from audit.core.drift.monitor import Alarm, Budget, Monitor
+from audit.core.drift.reading import Reader
+from audit.core.episodes import DRIFT_METRICS, Episode
+from audit.guardrails import alerts, feed, standing
 from audit.models import Snapshot, Watch
-from ledger.core.progress import Progress, unwatched
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
-from rounds.engines.crash import Crash
-from rounds.models import Round
+from rounds.core.catalogue import Catalogue
+from rounds.models import Bet, Round
 
-_BATCH = 20_000
+_LOOK_BACK = (4000, 32_000, 200_000)
+_OF_BETS = ("short", "over", "void")
 
 
-def catch_up(ledger: Ledger, progress: Progress = unwatched, *, wait: bool = False) -> None:
+def step(ledger: Ledger, *, wait: bool = False) -> bool:
+    """One batch for each game that is behind. True if any has more to do."""
     with exclusive(ledger, "guardrails", wait=wait) as held:
-        behind = list(Watch.objects.filter(ledger=ledger, is_behind=True)) if held else []
-        for done, watch in enumerate(behind):
-            progress("Running guardrails", done, len(behind))
-            _catch_up(ledger, watch)
+        if not held:
+            return False
+        more = [
+            _advance(ledger, watch) for watch in Watch.objects.filter(Watch.BEHIND, ledger=ledger)
+        ]
+        standing.report_findings(ledger)
+    return any(more)
 
 
-def forget(ledger: Ledger) -> None:
-    Watch.objects.filter(ledger=ledger).delete()
-    alerts.restore_from_journal(ledger)
-
-
-def _catch_up(ledger: Ledger, watch: Watch) -> None:
-    with transaction.atomic():
-        watch = Watch.objects.select_for_update().get(pk=watch.pk)
-        if watch.stale_from:
-            watch.snapshots.filter(through__gte=watch.stale_from).delete()
-            watch.stale_from = None
-            watch.save()
-    latest = watch.snapshots.order_by("through").last()
-    monitor = msgspec.msgpack.decode(latest.state, type=Monitor) if latest else Monitor()
-    through, observed = (latest.through, latest.observed) if latest else (None, 0)
-    while batch := _observe(ledger, watch.game, monitor, through):
-        through, observed = batch[0], observed + batch[1]
-        state = msgspec.msgpack.encode(monitor)
-        Snapshot.objects.create(watch=watch, through=through, observed=observed, state=state)
-        _thin(watch)
-    with transaction.atomic():
-        alerts.reconcile(ledger, watch.game, monitor.episodes())
-        Watch.objects.filter(pk=watch.pk, stale_from=None).update(is_behind=False)
-
-
-def _observe(
-    ledger: Ledger, game: str, monitor: Monitor, after: datetime | None
-) -> tuple[datetime, int] | None:
-    rounds = Round.objects.filter(ledger=ledger, game=game).order_by("at")
-    rounds = rounds.filter(at__gt=after) if after else rounds
-    times = list(rounds.values_list("at", flat=True)[:_BATCH])
-    if not times:
-        return None
-    columns = ("judgement__ended_at", "judgement__reported_bust_x100", "judgement__profile")
-    rows = rounds.filter(at__lte=times[-1], judgement__ended_at__isnull=False).order_by(
-        "at", "name"
+def _advance(ledger: Ledger, watch: Watch) -> bool:
+    if not watch.is_in_pass:
+        _rewind(watch)
+    catalogue, latest = (
+        queries.catalogue(ledger, watch.game),
+        watch.snapshots.order_by("through").last(),
     )
-    crashes = {
-        name: (
-            float(1 - engine.chance_of_reaching(101)),
-            float(profile.certificate.rtp_percent) / 100,
+    budget = Budget(
+        settings.ROUNDBOOK_ROUNDS_PER_FALSE_ALARM, settings.ROUNDBOOK_BETS_PER_FALSE_ALARM
+    )
+    monitor = Monitor(catalogue.profiles, budget, bytes(latest.state) if latest else None)
+    if batch := feed.next_batch(watch, latest.through if latest else None):
+        observations, through, is_last = batch
+        for seen in observations:
+            monitor.observe(seen)
+        for alarm in (alarm for alarm in monitor.alarms if alarm.account is None):
+            _give_account(ledger, watch, catalogue, alarm)
+        observed = len(observations) + (latest.observed if latest else 0)
+        Snapshot.objects.create(
+            watch=watch, through=through, observed=observed, state=monitor.saved()
         )
-        for name, profile in queries.catalogue(ledger, game).profiles.items()
-        if isinstance(engine := profile.engine, Crash) and engine.chance_of_reaching(101) < 1
-    }
-    for ended_at, bust_x100, profile in rows.values_list(*columns):
-        if profile in crashes:
-            budget = settings.ROUNDBOOK_ROUNDS_PER_FALSE_ALARM
-            monitor.observe(ended_at, bust_x100 <= 100, *crashes[profile], budget)
-    return times[-1], len(times)
+        _thin(watch)
+        if not is_last:
+            return True
+    with transaction.atomic():
+        alerts.reconcile(ledger, watch.game, DRIFT_METRICS, list(map(_episode, monitor.alarms)))
+        Watch.objects.filter(pk=watch.pk).update(is_in_pass=False)
+    return False
+
+
+def _rewind(watch: Watch) -> None:
+    with transaction.atomic():
+        locked = Watch.objects.select_for_update().get(pk=watch.pk)
+        watch.snapshots.filter(through__gte=locked.stale_from).delete()
+        Watch.objects.filter(pk=watch.pk).update(stale_from=None, is_in_pass=True)
+
+
+def _give_account(ledger: Ledger, watch: Watch, catalogue: Catalogue, alarm: Alarm) -> None:
+    of_rounds = alarm.is_shared and COLUMNS[alarm.column].family.feature not in _OF_BETS
+    reader = Reader(catalogue.profiles, deepcopy(alarm.habits))
+    for most in _LOOK_BACK:
+        played = feed.latest(watch, Round if of_rounds else Bet, alarm.placed_at, most)
+        stretch = accounts.since_onset(alarm, reader, played)
+        if len(played) < most or (stretch and stretch[0][0].at > played[most // 4].at):
+            break
+    if of_rounds:
+        played += feed.latest(
+            watch, Bet, alarm.placed_at, _LOOK_BACK[-1], stretch[0][0].at if stretch else None
+        )
+    alarm.account = accounts.account_of(
+        alarm, stretch, played, reader, catalogue, queries.currencies(ledger)
+    )
+
+
+def _episode(alarm: Alarm) -> Episode:
+    assert alarm.account
+    return Episode(
+        metric=WATCHES[alarm.watch].metric,
+        direction=WATCHES[alarm.watch].direction,
+        segment=dict([alarm.segment]) if alarm.segment else None,
+        at=alarm.at,
+        resolved_at=alarm.resolved_at,
+        message=alarm.account.message,
+        evidence=alarm.account.evidence,
+    )
 
 
 def _thin(watch: Watch) -> None:
@@ -84,7 +108,7 @@ def _thin(watch: Watch) -> None:
     head = kept = newest_first[0][1]
     dropped = []
     for (pk, observed), (_, older) in pairwise(newest_first[1:]):
-        if kept - older <= head - kept:
+        if kept - older <= head - kept or observed == kept:
             dropped.append(pk)
         else:
             kept = observed

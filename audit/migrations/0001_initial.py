@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                 ),
                 ("revision", models.BigIntegerField(default=0)),
                 ("rebuilding_to", models.BigIntegerField(null=True)),
+                ("rebuilt_at_revision", models.BigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
@@ -60,8 +61,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("game", ledger.fields.NameField()),
-                ("is_behind", models.BooleanField()),
                 ("stale_from", models.DateTimeField(null=True)),
+                ("totals_stale_from", models.DateTimeField(null=True)),
+                ("is_in_pass", models.BooleanField(default=False)),
+                ("is_totalling", models.BooleanField(default=False)),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -97,6 +100,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="DayTotals",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("dimension", ledger.fields.NameField()),
+                ("value", ledger.fields.NameField()),
+                ("currency", ledger.fields.NameField()),
+                ("totals", ledger.fields.ListField()),
+                (
+                    "watch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="days",
+                        to="audit.watch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Alert",
             fields=[
                 ("id", ledger.fields.NameField(primary_key=True, serialize=False)),
@@ -108,6 +136,9 @@ class Migration(migrations.Migration):
                 ("resolved_at", models.DateTimeField(null=True)),
                 ("message", models.TextField()),
                 ("evidence", models.JSONField()),
+                ("acknowledged_by", models.TextField(null=True)),
+                ("acknowledged_because", models.TextField(null=True)),
+                ("silenced_until", models.DateTimeField(null=True)),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -130,6 +161,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("profile", ledger.fields.NameField(null=True)),
                 ("marks", ledger.fields.ListField()),
+                ("observed", models.BinaryField(null=True)),
                 ("waiting_since", models.DateTimeField(null=True)),
                 ("overdue_since", models.DateTimeField(null=True)),
                 (
@@ -251,6 +283,42 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Notice",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("alert_id", ledger.fields.NameField(db_index=True)),
+                ("status", ledger.fields.NameField()),
+                ("alert", models.JSONField()),
+                ("due_at", models.DateTimeField()),
+                ("delivered_to", ledger.fields.ListField()),
+                ("done_at", models.DateTimeField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("done_at", None)),
+                        fields=["ledger", "id"],
+                        name="notice_waiting",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="ReplayTask",
             fields=[
                 (
@@ -299,6 +367,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField()),
                 ("profile", ledger.fields.NameField(null=True)),
                 ("marks", ledger.fields.ListField()),
+                ("observed", models.BinaryField(null=True)),
                 ("waiting_since", models.DateTimeField(null=True)),
                 ("overdue_since", models.DateTimeField(null=True)),
                 (
@@ -313,8 +382,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("derived_bust_x100", models.BigIntegerField(null=True)),
-                ("reported_bust_x100", models.BigIntegerField(null=True)),
-                ("ended_at", models.DateTimeField(null=True)),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -339,6 +406,36 @@ class Migration(migrations.Migration):
                         fields=["ledger", "overdue_since"],
                         name="roundjudgement_overdue",
                     ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="RtpCheck",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("day", models.DateField()),
+                ("checked_at", models.DateTimeField()),
+                ("rows", models.JSONField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "day", "game"), name="rtp_check_once")
                 ],
             },
         ),
@@ -410,5 +507,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="watch",
             constraint=models.UniqueConstraint(fields=("ledger", "game"), name="watch_game"),
+        ),
+        migrations.AddIndex(
+            model_name="daytotals",
+            index=models.Index(fields=["watch", "day"], name="day_totals"),
         ),
     ]

@@ -1,7 +1,7 @@
 """All but `service` is derived, from the operator's ledger and the journal beside it."""
 
 from audit.models.findings import FindingRecord, Tally
-from audit.models.guardrails import Alert, Snapshot, Watch
+from audit.models.guardrails import Alert, DayTotals, Notice, RtpCheck, Snapshot, Watch
 from audit.models.replay import (
     BetJudgement,
     Judgement,
@@ -15,12 +15,15 @@ from audit.models.service import JobRun, Token
 __all__ = [
     "Alert",
     "BetJudgement",
+    "DayTotals",
     "FindingRecord",
     "JobRun",
     "Judgement",
+    "Notice",
     "ReplayTask",
     "Replays",
     "RoundJudgement",
+    "RtpCheck",
     "SetAside",
     "Snapshot",
     "Tally",

@@ -1,8 +1,10 @@
 from typing import Any
 
 from django.db import models
+from django.db.models import Q
 
-from ledger.fields import NameField
+from audit.core.episodes import severity_of
+from ledger.fields import ListField, NameField
 from ledger.models import ledger_key
 
 
@@ -11,9 +13,14 @@ class Watch(models.Model):
 
     ledger = ledger_key()
     game = NameField()
-    is_behind = models.BooleanField()
-    # The earliest play that is new or has changed since the monitor last looked.
+    # The earliest play that is new or has changed since the monitor, or the totals, last looked.
     stale_from = models.DateTimeField(null=True)
+    totals_stale_from = models.DateTimeField(null=True)
+    # A pass runs to the newest play before it rewinds again, so late events cannot starve it.
+    is_in_pass = models.BooleanField(default=False)
+    is_totalling = models.BooleanField(default=False)
+
+    BEHIND = Q(stale_from__isnull=False) | Q(is_in_pass=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ledger", "game"], name="watch_game")]
@@ -28,12 +35,41 @@ class Snapshot(models.Model):
     state = models.BinaryField()
 
 
+class DayTotals(models.Model):
+    """One UTC day of one slice of a game's play, in one currency."""
+
+    watch = models.ForeignKey(Watch, models.CASCADE, db_index=False, related_name="days")
+    day = models.DateField()
+    dimension = NameField()
+    value = NameField()
+    currency = NameField()
+    totals = ListField()
+
+    class Meta:
+        indexes = [models.Index(fields=["watch", "day"], name="day_totals")]
+
+
+class RtpCheck(models.Model):
+    """A scheduled check of one game, as the journal records it."""
+
+    ledger = ledger_key()
+    game = NameField()
+    day = models.DateField()
+    checked_at = models.DateTimeField()
+    rows = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["ledger", "day", "game"], name="rtp_check_once")
+        ]
+
+
 class Alert(models.Model):
     """One episode's latest state. The journal has its history."""
 
     id = NameField(primary_key=True)
     ledger = ledger_key()
-    game = NameField()
+    game = NameField()  # Empty for findings on seeds and events.
     metric = NameField()
     direction = NameField(null=True)
     segment = models.JSONField(null=True)
@@ -41,10 +77,49 @@ class Alert(models.Model):
     resolved_at = models.DateTimeField(null=True)
     message = models.TextField()
     evidence = models.JSONField()
+    acknowledged_by = models.TextField(null=True)
+    acknowledged_because = models.TextField(null=True)
+    silenced_until = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["ledger", "game", "at"], name="alert_time")]
 
     def as_json(self) -> dict[str, Any]:
-        fields = ("id", "game", "metric", "direction", "segment", "at", "resolved_at", "message")
-        return {name: getattr(self, name) for name in fields} | {"evidence": self.evidence}
+        fields = (
+            "id",
+            "metric",
+            "direction",
+            "segment",
+            "at",
+            "resolved_at",
+            "message",
+            "evidence",
+        )
+        acknowledged = self.acknowledged_by and {
+            "by": self.acknowledged_by,
+            "reason": self.acknowledged_because,
+        }
+        return {
+            "game": self.game or None,
+            **{name: getattr(self, name) for name in fields},
+            "severity": severity_of(self.metric),
+            "acknowledged": acknowledged,
+            "silenced_until": self.silenced_until,
+        }
+
+
+class Notice(models.Model):
+    """The outbox: something to tell of an alert, written in the same transaction as the change."""
+
+    ledger = ledger_key()
+    alert_id = NameField(db_index=True)
+    status = NameField()
+    alert = models.JSONField()
+    due_at = models.DateTimeField()
+    delivered_to = ListField()
+    done_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["ledger", "id"], condition=Q(done_at=None), name="notice_waiting")
+        ]

@@ -13,6 +13,7 @@ class Replays(models.Model):
     revision = models.BigIntegerField(default=0)
     # Judging half of a rebuilt ledger would clear findings only to raise them again.
     rebuilding_to = models.BigIntegerField(null=True)
+    rebuilt_at_revision = models.BigIntegerField(default=0)
 
 
 class ReplayTask(models.Model):
@@ -61,6 +62,7 @@ class Judgement(models.Model):
     at = models.DateTimeField()
     profile = NameField(null=True)
     marks = ListField()
+    observed = models.BinaryField(null=True)  # For the guardrails.
     # The grace clock changes this judgement when its cutoff passes one of these, either way.
     waiting_since = models.DateTimeField(null=True)
     overdue_since = models.DateTimeField(null=True)
@@ -91,5 +93,3 @@ class RoundJudgement(Judgement):
         Round, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="judgement"
     )
     derived_bust_x100 = models.BigIntegerField(null=True)
-    reported_bust_x100 = models.BigIntegerField(null=True)
-    ended_at = models.DateTimeField(null=True)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from audit.core import subjects
 from audit.core.bets import judge_bet
+from audit.core.drift import observations
 from audit.core.findings import Fault, Finding
-from audit.core.rounds import judge_round
+from audit.core.hints import hint_bet
 from audit.models import BetJudgement, Judgement, RoundJudgement
 from audit.replay import loading
 from ledger import reading
@@ -35,13 +36,16 @@ class Docket(NamedTuple):
 
 def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]:
     results = []
-    for bet, judged in zip(bets, map(judge_bet, loading.bet_cases(ledger, bets)), strict=True):
+    for bet, judged in zip(
+        bets, map(hint_bet, map(judge_bet, loading.bet_cases(ledger, bets))), strict=True
+    ):
         judgement = BetJudgement(
             bet_id=bet.id,
             at=bet.at,
             profile=judged.terms.profile and judged.terms.profile.name,
             marks=judged.marks,
             verdict=judged.verdict(cutoff),
+            observed=_stored(observations.of_bet(judged)),
             due=judged.due,
             paid=judged.case.history.paid,
             **_timers(judged.faults_with_round, cutoff),
@@ -52,16 +56,14 @@ def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]
 
 def _rounds(ledger: Ledger, rounds: Sequence[Round], cutoff: datetime) -> list[Result]:
     results = []
-    for round_, case in zip(rounds, loading.round_cases(ledger, rounds), strict=True):
-        judged, ended = judge_round(case), case.history.ended
+    for round_, judged in zip(rounds, loading.judged_rounds(ledger, rounds), strict=True):
         judgement = RoundJudgement(
             round_id=round_.id,
             at=round_.at,
             profile=judged.terms.profile and judged.terms.profile.name,
             marks=judged.marks,
             derived_bust_x100=judged.derived_bust_x100,
-            reported_bust_x100=ended.bust_x100 if ended else None,
-            ended_at=ended.at if ended else None,
+            observed=_stored(observations.of_round(judged)),
             **_timers(judged.faults, cutoff),
         )
         results.append(Result(judged.findings(cutoff), judgement))
@@ -95,6 +97,10 @@ def _conflicts(ledger: Ledger, conflicts: Sequence[Conflict], cutoff: datetime) 
         )
         for conflict, some in zip(conflicts, attempts, strict=True)
     ]
+
+
+def _stored(seen: observations.Observation | None) -> bytes | None:
+    return observations.encode(seen) if seen else None
 
 
 def _timers(faults: Sequence[Fault], cutoff: datetime) -> dict[str, datetime | None]:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from audit.core.cases import BetCase
-from audit.core.rounds import LinkProof, RoundCase, judge_round
+from audit.core.hints import hint_round
+from audit.core.rounds import JudgedRound, LinkProof, RoundCase, judge_round
 from ledger.models import Ledger
 from ledger.sql import bulk
 from rounds import queries
 from rounds.core.histories import BetHistory, RoundHistory
-from rounds.models import Bet, Link, Round, id_for
+from rounds.models import Bet, Link, Round, Seed, id_for
+
+_CHAINS_TRIED = 20
 
 
 def round_cases(ledger: Ledger, rounds: Sequence[Round]) -> list[RoundCase]:
@@ -35,6 +38,17 @@ def round_cases(ledger: Ledger, rounds: Sequence[Round]) -> list[RoundCase]:
         )
         for round_, history, link_id in zip(rounds, histories, link_ids, strict=True)
     ]
+
+
+def judged_rounds(ledger: Ledger, rounds: Sequence[Round]) -> list[JudgedRound]:
+    """With their hints, which judging only their bets has no need of."""
+    judged = list(map(judge_round, round_cases(ledger, rounds)))
+    if not any(round_.faults for round_ in judged):
+        return judged
+    latest = Seed.objects.filter(ledger=ledger, is_chain=True).order_by("-committed_at", "name")
+    seeds = queries.seed_histories(ledger, latest.values_list("name", flat=True)[:_CHAINS_TRIED])
+    chains = [seed.committed for _, seed in sorted(seeds.items()) if seed.committed]
+    return [hint_round(round_, chains) for round_ in judged]
 
 
 def bet_cases(ledger: Ledger, bets: Sequence[Bet]) -> list[BetCase]:

@@ -49,7 +49,7 @@ def revising(ledger: Ledger, cause: Cause = Cause.NEW_EVENTS) -> Iterator[Touch]
         projector.lock_cursor(ledger)
         replays = state(ledger)
         replays.revision += 1
-        replays.save()
+        replays.save(update_fields=None if replays.revision == 1 else ["revision"])
 
         def touch(model: type[Subject], ids: Iterable[int]) -> None:
             remaining = iter(ids)

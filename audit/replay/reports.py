@@ -8,7 +8,8 @@ from audit import findings
 from audit.core import explaining, subjects
 from audit.core.bets import JudgedBet, judge_bet
 from audit.core.findings import Finding, Kind, Mark, Verdict
-from audit.core.rounds import Basis, JudgedRound, judge_round
+from audit.core.hints import hint_bet
+from audit.core.rounds import Basis, JudgedRound
 from audit.replay import loading, queue
 from ledger.models import Ledger
 from rounds import queries
@@ -84,7 +85,7 @@ def replay_round(ledger: Ledger, name: str, game: str | None, cutoff: datetime) 
     )
     judged, found = None, []
     if rows := queries.by_name(ledger, Round, [(name, game)]):
-        judged = judge_round(loading.round_cases(ledger, rows)[0])
+        judged = loading.judged_rounds(ledger, rows)[0]
         case = judged.case
         found = judged.findings(cutoff) + _on_seed(case.seed)
     is_faulty = bool(found) or any(bet.verdict is Verdict.FAULTY for bet in bets)
@@ -92,7 +93,7 @@ def replay_round(ledger: Ledger, name: str, game: str | None, cutoff: datetime) 
         context = _Context(ledger, game, case.catalogue, [case.history])
         found += context.findings(case.history, judged.terms, judged.marks)
     found += [finding for bet in bets for finding in bet.findings]
-    distinct = list({finding.key: finding for finding in found}.values())
+    distinct = list({finding.key: finding for finding in reversed(found)}.values())[::-1]
     return RoundReport(game, name, judged, bets, distinct, is_faulty)
 
 
@@ -103,7 +104,7 @@ def _bet_reports(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[
         return []
     context = _Context(ledger, cases[0].game, cases[0].catalogue, [case.history for case in cases])
     reports = []
-    for judged in map(judge_bet, cases):
+    for judged in map(hint_bet, map(judge_bet, cases)):
         case, own = judged.case, judged.findings(cutoff)
         unplaced = (
             Verdict.FAULTY if own else Verdict.VOID if case.history.voided else Verdict.PENDING

@@ -1,16 +1,14 @@
 """Queueing play to be judged again though nothing has changed, as after an upgrade."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from audit.replay import queue
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
 from rounds import queries
-from rounds.core.catalogue import Period
+from rounds.core.catalogue import ALL_TIME, Period
 from rounds.models import Bet, Game, Round
 from rounds.projection.certification import touch_period
-
-_THE_BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def requeue(
@@ -35,7 +33,7 @@ def requeue(
             touch(Bet, queries.bet_ids_in(ledger, [name]))
         else:
             for each in _games(ledger, game):
-                touch_period(ledger, each, Period(since or _THE_BEGINNING, until), touch, build)
+                touch_period(ledger, each, Period(since or ALL_TIME.start, until), touch, build)
         return queue.just_queued(ledger)
 
 

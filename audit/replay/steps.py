@@ -6,18 +6,19 @@ from datetime import datetime
 from functools import partial
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from audit import findings
-from audit.models import BetJudgement, Replays, RoundJudgement
+from audit.core.hints import EXPLAINED
+from audit.models import BetJudgement, FindingRecord, Replays, RoundJudgement
 from audit.replay import queue
 from audit.replay.queue import Cause
 from ledger import reading
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
-from rounds.models import Bet, Currency, Round, Subject
+from rounds.models import Bet, Currency, Profile, Round, Seed, Subject
 from rounds.projection import projector, proving
 from rounds.projection.gathering import Touch
 
@@ -62,7 +63,15 @@ def resume_after_rebuild(ledger: Ledger) -> None:
     if rebuilt_to is None or projector.position(ledger) < rebuilt_to:
         return
     if not proving.unchecked(ledger).exists():
-        Replays.objects.filter(ledger=ledger, rebuilding_to=rebuilt_to).update(rebuilding_to=None)
+        Replays.objects.filter(ledger=ledger, rebuilding_to=rebuilt_to).update(
+            rebuilding_to=None, rebuilt_at_revision=F("revision")
+        )
+
+
+def is_rebuilding(ledger: Ledger) -> bool:
+    replays = queue.state(ledger)
+    unjudged = queue.waiting(ledger).filter(revision__lte=replays.rebuilt_at_revision)
+    return replays.rebuilding_to is not None or unjudged.exists()
 
 
 def sweep(ledger: Ledger, cutoff: datetime) -> None:
@@ -83,12 +92,22 @@ def sweep(ledger: Ledger, cutoff: datetime) -> None:
 
 
 def _route(ledger: Ledger, touch: Touch, model: type[Subject], ids: Iterable[int]) -> None:
-    if model is not Currency:
-        return touch(model, ids)
-    # A currency changes no judgement, but its decimals are in the wording of findings.
-    on_bets = findings.open_findings(ledger).filter(subject__startswith="bet:")
-    names = {(s.removeprefix("bet:"), game) for s, game in on_bets.values_list("subject", "game")}
-    codes = {currency.name for currency in queries.by_id(Currency, ids)}
-    return touch(
-        Bet, [bet.id for bet in queries.by_name(ledger, Bet, names) if bet.currency in codes]
-    )
+    """Some events change no judgement, but may change how open findings are worded."""
+    open_findings = findings.open_findings(ledger)
+    if model is Currency:
+        return _reword(ledger, touch, open_findings)
+    if model is Profile or model is Seed:
+        ids = list(ids)
+        hinted = open_findings.filter(kind__in=EXPLAINED)
+        if games := {profile.game for profile in queries.by_id(Profile, ids) if model is Profile}:
+            _reword(ledger, touch, hinted.filter(game__in=games))
+        if model is Seed and any(seed.is_chain for seed in queries.by_id(Seed, ids)):
+            _reword(ledger, touch, hinted.filter(subject__startswith="round:"))
+    return touch(model, ids)
+
+
+def _reword(ledger: Ledger, touch: Touch, rows: QuerySet[FindingRecord]) -> None:
+    subjects = set(rows.values_list("subject", "game"))
+    for model, prefix in ((Bet, "bet:"), (Round, "round:")):
+        names = [(s.removeprefix(prefix), game) for s, game in subjects if s.startswith(prefix)]
+        touch(model, [row.id for row in queries.by_name(ledger, model, names)])

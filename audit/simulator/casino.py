@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from audit.simulator.crash import CrashServer
-from audit.simulator.solo import MinesServer
+from audit.simulator.solo import MinesServer, SlotServer
 from audit.simulator.stage import Fields, Stage
 
 OPENING = datetime(2025, 3, 1, 10, tzinfo=UTC)
@@ -18,16 +18,19 @@ class Casino:
         self.stage = Stage(seed, players)
         self.crash = CrashServer(self.stage, "crash", opening, rounds)
         self.mines = MinesServer(self.stage, "mines", opening)
+        self.slot = SlotServer(self.stage, "orchard", opening)
 
     def play(self, rounds: int, bets_per_round: int = 5) -> None:
-        """Honest Crash rounds, with Mines going on beside them."""
+        """Honest Crash rounds, with Mines and a slot going on beside them."""
         for _ in range(rounds):
             self.crash.play(self.stage.random.randint(0, 2 * bets_per_round))
-            while self.mines.now < self.crash.now:
-                self.mines.play()
+            for server in (self.mines, self.slot):
+                while server.now < self.crash.now:
+                    server.play()
 
     def close(self) -> None:
         self.mines.reveal_all()
+        self.slot.reveal_all()
 
     def drain(self) -> Iterator[Fields]:
         return self.stage.drain()

@@ -11,11 +11,12 @@ _FAULTS = (
     faults.pays_a_cent_short,
     faults.rejects_a_timely_cashout,
     faults.calls_a_safe_cell_a_mine,
+    faults.pays_a_spin_by_a_meaner_profile,
     faults.voids_a_winner,
     faults.runs_an_uncertified_build,
     faults.skips_a_link,
 )
-_ROUNDS_BETWEEN_FAULTS = 150
+_ROUNDS_BETWEEN_FAULTS = 100
 _PARTNER_ROUNDS = 3000
 
 

@@ -158,6 +158,17 @@ def calls_a_safe_cell_a_mine(casino: Casino) -> Planted:
 
 
 @fault
+def pays_a_spin_by_a_meaner_profile(casino: Casino) -> Planted:
+    while True:
+        bet = casino.slot.play()
+        meaner, _ = casino.slot.last_spin_under("orchard-92", bet)
+        if _is_plain_win(bet) and meaner < bet.the("bet.settled")["payout"]:
+            break
+    bet.the("bet.settled")["payout"] = meaner
+    return _on_bet(Kind.PAYOUT_WRONG, bet)
+
+
+@fault
 def takes_a_stake_over_the_limit(casino: Casino) -> Planted:
     bet = _mines_win(casino)
     bet.placed["stake"] = stake = 100_001

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 
 from audit.simulator.stage import Fields, Scene, Stage, ms
+from rounds.core import forms
+from rounds.core.money import payout
 from rounds.core.seeds import Draws, Pair, draw_without_replacement
+from rounds.engines.examples import examples
 from rounds.engines.mines import Mines
+from rounds.engines.reels import Reels
 
 
 @dataclass
@@ -78,3 +83,33 @@ class MinesServer(SoloServer):
         stage.add(scene, "cashout.accepted", self._later(), multiplier_x100=multiplier_x100)
         stage.settle(scene, self.now + ms(10), scene.placed["stake"] * multiplier_x100 // 100)
         return scene
+
+
+class SlotServer(SoloServer):
+    """It has the example slot certified at 96% and at 92%, and is configured for 96%."""
+
+    def __init__(self, stage: Stage, game: str, now: datetime, bets_per_seed: int = 40) -> None:
+        super().__init__(stage, game, now, bets_per_seed)
+        usual = examples()["orchard-96"]
+        stage.certify(game, now, "reels", usual["rtp_percent"], usual["rules"])
+        stage.certify_spare(game, now, examples()["orchard-92"])
+
+    def play(self, player: str | None = None) -> Scene:
+        mode = self._stage.random.choices(["base", "ante", "bonus_buy"], [88, 10, 2])[0]
+        scene, self._last_pair = self._place(player, None if mode == "base" else {"mode": mode})
+        won, bonus = self.last_spin_under("orchard-96", scene)
+        self._stage.settle(scene, self.now + ms(40), won, bonus=bonus or None)
+        self.now += ms(4000)
+        return scene
+
+    def last_spin_under(self, example: str, scene: Scene) -> tuple[int, bool]:
+        """What it pays, and whether it reaches the bonus."""
+        rules, placed = _slot(example), scene.placed
+        mode = rules.modes[(placed["params"] or {}).get("mode", "base")]
+        drawn = rules.draw(mode, Draws(self._last_pair, "stake"))
+        return payout(placed["stake"], drawn.multiplier), drawn.bonus
+
+
+@cache
+def _slot(example: str) -> Reels:
+    return forms.read(Reels, examples()[example]["rules"])

@@ -70,6 +70,10 @@ class Stage:
         self.emit("build.certified", at, game=game, build=BUILD, profiles=[profile])
         self.emit("game.configured", at, game=game, profile=profile, limits=_LIMITS)
 
+    def certify_spare(self, game: str, at: datetime, example: Fields) -> None:
+        """A profile that the game may run, but is not configured to."""
+        self.emit("profile.certified", at, **{**example, "game": game})
+
     def place(self, game: str, at: datetime, player: str, **fields: Any) -> Scene:
         random, habit = self.random, int(player.removeprefix("p-"))
         in_ether = habit % 11 == 0

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from enum import IntEnum
@@ -97,7 +98,8 @@ def _parts(error: OSError) -> tuple[object, ...]:
 
 
 def positive(text: str) -> int:
-    """An argument's type."""
-    if not (text.isascii() and text.isdigit() and int(text) > 0):
+    """An argument's type, which also reads 1e8."""
+    match = re.fullmatch(r"([0-9]{1,18})(?:[eE]([0-9]{1,2}))?", text)
+    if not match or not int(match[1]):
         raise ArgumentTypeError(f"must be a whole number above zero, not {text!r}")
-    return int(text)
+    return int(match[1] + "0" * int(match[2] or 0))

@@ -7,7 +7,7 @@ import pytest
 from audit import pipeline
 from tests.support.shared import events_in, expected
 
-CASES = ["crash", "mines"]
+CASES = ["crash", "mines", "games"]
 
 
 def in_file_order(book, events):

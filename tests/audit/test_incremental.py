@@ -98,7 +98,8 @@ def test_a_wide_change_waits_behind_new_events(busy, judged, monkeypatch):
 def told(book):
     journal = book.ledger.journal
     rows = reading.page(journal, 0, reading.current_size(journal), "body")
-    return [json.loads(body)["event"]["type"] for _, body in rows]
+    types = [json.loads(body)["event"]["type"] for _, body in rows]
+    return [name for name in types if name.startswith("finding.")]
 
 
 def test_a_finding_is_cleared_with_its_history_kept(book):

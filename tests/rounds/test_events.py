@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rounds.core.decoding import decode_json
 from rounds.core.events import EVENT_TYPES
 from rounds.core.forms import Invalid
 from rounds.core.identity import draft_of, essence
-from rounds.core.parsing import decode_json, parse_event
+from rounds.core.parsing import parse_event
 from rounds.core.stored import decode_event
 from tests.support.scripts import crash, event, mines
 

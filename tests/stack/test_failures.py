@@ -96,7 +96,7 @@ def test_no_acknowledged_event_is_lost_and_the_findings_come_unasked(site, redis
         return all(
             line.endswith(" 0.0")
             for line in lags
-            if line.startswith(("roundbook_job_lag", "roundbook_unsigned"))
+            if line.startswith(("roundbook_job_lag", "roundbook_unsigned")) and "notify" not in line
         )
 
     wait_for(is_idle, 120, "the workers")

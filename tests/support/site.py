@@ -65,7 +65,9 @@ class Daemon:
         site.home.mkdir(exist_ok=True)
         self._log = site.home / f"{arguments[0]}-{uuid4().hex[:6]}.log"
         with self._log.open("w") as log:
-            self.process = site.start(*arguments, stdout=log, stderr=log, start_new_session=True)
+            self.process = site.start(
+                *arguments, stdout=subprocess.DEVNULL, stderr=log, start_new_session=True
+            )
 
     def log(self):
         return self._log.read_text()

@@ -1,29 +1,54 @@
 from argparse import ArgumentParser, Namespace
 
-from audit.cli.command import AuditCommand, name_argument
+from audit.cli.command import AuditCommand, name_argument, time_argument
 from audit.cli.display import show_alerts
 from audit.guardrails import alerts
+from audit.models import Alert
+from ledger.cli.sender import local_sender
+from ledger.core.errors import Refusal
+from ledger.models import Ledger
 
 
 class Command(AuditCommand):
-    help = "List the open alerts"
+    help = "List the open alerts, or acknowledge or silence one"
     examples = """
         roundbook alerts
         roundbook alerts --all --game crash         # resolved episodes too
+        roundbook alerts --acknowledge 3fa9c1d2e4b5 --reason "Rolling back 2.4.1"
+        roundbook alerts --silence 3fa9c1d2e4b5 --until 2030-01-01T06:00:00Z --reason Maintenance
     """
 
     def arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--all", action="store_true", help="every episode, open or resolved")
         parser.add_argument("--game", type=name_argument, help="only this game's")
+        action = parser.add_mutually_exclusive_group()
+        action.add_argument("--acknowledge", metavar="ID", help="it no longer fails `audit`")
+        action.add_argument("--silence", metavar="ID", help="hold its notices back, --until a time")
+        parser.add_argument("--until", type=time_argument, metavar="TIME")
+        parser.add_argument("--reason", default="", help="kept for good: no personal data")
 
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         self.remark_if_behind(ledger)
-        rows = alerts.all_alerts(ledger) if options.all else alerts.open_alerts(ledger)
-        rows = rows.filter(game=options.game) if options.game else rows
+        rows = self._decided(ledger, options) or self._listed(ledger, options)
         if options.json:
             self.terminal.json_list(alert.as_json() for alert in rows)
         elif rows:
             show_alerts(self.terminal, rows)
         else:
             self.terminal.say("No alerts." if options.all else "No open alerts.")
+
+    def _decided(self, ledger: Ledger, options: Namespace) -> list[Alert]:
+        if options.acknowledge:
+            return [alerts.acknowledge(ledger, options.acknowledge, options.reason, local_sender())]
+        if not options.silence:
+            return []
+        if options.until is None:
+            raise Refusal("--silence needs --until.")
+        return [
+            alerts.silence(ledger, options.silence, options.until, options.reason, local_sender())
+        ]
+
+    def _listed(self, ledger: Ledger, options: Namespace) -> list[Alert]:
+        rows = alerts.all_alerts(ledger) if options.all else alerts.open_alerts(ledger)
+        return list(rows.filter(game=options.game) if options.game else rows)

@@ -70,12 +70,14 @@ class Command(RoundbookCommand):
         say()
         show_findings(self.terminal, found, queries.currencies(ledger))
         say()
-        show_alerts(self.terminal, alerts.open_alerts(ledger))
+        show_alerts(self.terminal, alerts.open_alerts(ledger).exclude(metric="findings"))
         say()
-        bets = found.filter(kind="payout_wrong").values_list("subject", flat=True)
-        return self._suggest([subject.removeprefix("bet:") for subject in bets], options.ledger)
+        underpaid = found.filter(kind="payout_wrong").values_list("game", "subject")
+        return self._suggest(
+            {game: s.removeprefix("bet:") for game, s in underpaid}, options.ledger
+        )
 
-    def _suggest(self, bets: list[str], ledger: str) -> None:
+    def _suggest(self, bets: dict[str, str], ledger: str) -> None:
         command = os.environ.get("ROUNDBOOK_COMMAND", "roundbook")
         which = "" if ledger == "main" else f" --ledger {ledger}"
         self.terminal.say("Try next:", "bold")
@@ -84,8 +86,10 @@ class Command(RoundbookCommand):
             f"  {unset}export ROUNDBOOK_HOME={shlex.quote(str(settings.ROUNDBOOK_HOME))}"
         )
         for arguments, why in (
-            (f"replay --bet {bets[1]}", "a cashout that should have stood, step by step"),
-            (f"replay --bet {bets[2]}", "a Mines board, from its seed"),
+            (f"replay --bet {bets['crash']}", "a cashout that should have stood, step by step"),
+            (f"replay --bet {bets['mines']}", "a Mines board, from its seed"),
+            (f"replay --bet {bets['orchard']}", "a slot's grid, and why it was paid short"),
+            ("profile crash rtp-99", "what a certificate's maths comes to"),
             ("verify", "prove that no entry was altered"),
         ):
             self.terminal.say(f"  {f'{command} {arguments}{which}':<36} # {why}")

@@ -41,6 +41,7 @@ class Command(RoundbookCommand):
             raise Unreachable(f"Redis could not be reached: {error}") from None
 
         connections.close_all()
+        logging.captureWarnings(True)
         log.info("The worker is starting.", extra={"facts": {"processes": options.processes}})
         app.Worker(
             hostname=f"roundbook-{os.getpid()}@{socket.gethostname()}",

@@ -1,0 +1,69 @@
+"""Alerts, and the regulator's table."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.api import answers, queries
+from audit.api.base import LedgerView
+from audit.core.roles import Right
+from audit.guardrails import alerts, windows
+from audit.models import Alert, RtpCheck
+
+_DECIDED = {200: answers.Alert, 415: answers.Error}
+
+
+class Alerts(LedgerView):
+    rights = {"GET": Right.READ_ALERTS}
+
+    @extend_schema(parameters=[queries.AlertsQuery], responses=answers.page_of(answers.Alert))
+    def get(self, request: Request, ledger: str) -> Response:
+        """List the open alerts."""
+        wanted = self.asked(queries.AlertsQuery)
+        if not wanted.pop("all"):
+            wanted["resolved_at"] = None
+        return self.page(Alert.objects.all(), wanted, Alert.as_json, "at", "id")
+
+
+class Acknowledgement(LedgerView):
+    rights = {"POST": Right.HANDLE_ALERTS}
+
+    @extend_schema(request=queries.Reasoned, responses=_DECIDED)
+    def post(self, request: Request, ledger: str, alert: str) -> Response:
+        """Acknowledge an alert. It stays open, but only its end is told."""
+        reason = self.sent(queries.Reasoned)["reason"]
+        return Response(alerts.acknowledge(self.ledger, alert, reason, self.token.sender).as_json())
+
+
+class Silence(LedgerView):
+    rights = {"POST": Right.HANDLE_ALERTS}
+
+    @extend_schema(request=queries.Silence, responses=_DECIDED)
+    def post(self, request: Request, ledger: str, alert: str) -> Response:
+        """Hold an alert's notices back until a time."""
+        sent = self.sent(queries.Silence)
+        return Response(alerts.silence(self.ledger, alert, by=self.token.sender, **sent).as_json())
+
+
+class Rtp(LedgerView):
+    rights = {"GET": Right.READ_ALERTS}
+
+    @extend_schema(parameters=[queries.RtpQuery], responses=answers.page_of(answers.RtpRow))
+    def get(self, request: Request, ledger: str) -> Response:
+        """Actual against theoretical RTP over a window of UTC days. It is all one page."""
+        asked = self.asked(queries.RtpQuery)
+        window = windows.Window.of(
+            asked.pop("first", None), asked.pop("last", None), asked.pop("days")
+        )
+        return Response({"results": windows.table(self.ledger, window, **asked), "next": None})
+
+
+class RtpChecks(LedgerView):
+    rights = {"GET": Right.READ_ALERTS}
+
+    @extend_schema(parameters=[queries.ChecksQuery], responses=answers.page_of(answers.RtpCheck))
+    def get(self, request: Request, ledger: str) -> Response:
+        """List the daily checks, each of the 30 days to its `day`."""
+        return self.page(
+            RtpCheck.objects.all(), self.asked(queries.ChecksQuery), windows.check_as_json
+        )

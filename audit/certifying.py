@@ -1,0 +1,46 @@
+from datetime import datetime
+from hashlib import sha256
+
+from audit import attaching, pipeline
+from ledger.core.errors import Refusal
+from ledger.models import Ledger
+from rounds import queries, recording
+from rounds.core.events import ProfileCertified
+from rounds.core.identity import draft_of
+from rounds.core.parsing import parse_event
+from rounds.engines.interface import Unavailable
+from rounds.engines.registry import comparable_rules
+from rounds.profile_files import DraftProfile
+
+_KEPT = ("game", "profile", "engine", "rtp_percent", "rules", "volatility", "lab", "certificate")
+
+
+def certify(
+    ledger: Ledger, draft: DraftProfile, claims: dict[str, str], at: datetime, sender: str
+) -> tuple[ProfileCertified, bool]:
+    """Record a profile and its tables. Returns the standing certificate, and whether it is new."""
+    if isinstance(draft.profile.engine, Unavailable):
+        raise Refusal(f"Nothing was recorded: {draft.profile.engine.reason}.")
+    drafted = {name: getattr(draft.profile.certificate, name) for name in _KEPT}
+    fields = {**drafted, **claims, "type": "profile.certified", "at": at.isoformat()}
+    fields["id"] = (
+        "profile-" + sha256(f"{fields['game']}\n{fields['profile']}".encode()).hexdigest()[:16]
+    )
+    certificate = parse_event(fields)
+    assert isinstance(certificate, ProfileCertified)
+    draft_of(certificate)  # Refuses one that is too large, before anything is kept.
+
+    pipeline.catch_up_entries(ledger)
+    known = queries.catalogue(ledger, certificate.game).profiles.get(certificate.profile)
+    if known and _maths(known.certificate) != _maths(certificate):
+        raise Refusal(f"{certificate.profile} is certified with other rules. Use a new name.")
+    for content in draft.attachments.values():
+        attaching.attach(ledger, content, sender)
+    if known:
+        return known.certificate, False
+    recording.record(ledger, [(1, fields)], sender)
+    return certificate, True
+
+
+def _maths(certificate: ProfileCertified) -> object:
+    return certificate.engine, comparable_rules(certificate.engine, certificate.rules)

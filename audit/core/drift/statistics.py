@@ -1,0 +1,64 @@
+"""A row of Shiryaev–Roberts statistics for the game and for each segment, in bounded space."""
+
+from collections.abc import Collection
+from itertools import islice
+
+import msgspec
+import numpy as np
+
+from audit.core.drift.departures import COLUMNS, WEIGHTS
+from audit.core.drift.observations import Segment
+from audit.core.drift.ratios import Trial
+
+WHOLE_GAME = 0
+MOST_PLAYERS = 1024
+_MOST_OTHER_VALUES = 256
+_CANDIDATES = 8
+
+
+class Saved(msgspec.Struct):
+    values: bytes = bytes(8 * len(COLUMNS))
+    rows: dict[str, dict[str, int]] = {}
+    last_results: list[Trial | None] = msgspec.field(default_factory=lambda: [None])
+
+
+class Statistics:
+    def __init__(self, saved: Saved) -> None:
+        self.values = np.frombuffer(saved.values).reshape(-1, len(COLUMNS)).copy()
+        self.rows = saved.rows  # By dimension and value, least recently seen first.
+        self.last_results = saved.last_results
+
+    def saved(self) -> Saved:
+        return Saved(self.values[: len(self.last_results)].tobytes(), self.rows, self.last_results)
+
+    def row_of(self, segment: Segment, pinned: Collection[int]) -> int:
+        dimension, value = segment
+        rows = self.rows.get(dimension) or self.rows.setdefault(dimension, {})
+        row = rows.pop(value, None)
+        if row is None:
+            is_full = len(rows) >= (MOST_PLAYERS if dimension == "player" else _MOST_OTHER_VALUES)
+            row = self._reclaim(rows, pinned) if is_full else self._new_row()
+        rows[value] = row
+        return row
+
+    def _new_row(self) -> int:
+        row = len(self.last_results)
+        self.last_results.append(None)
+        if row == len(self.values):
+            self.values = np.concatenate([self.values, np.zeros_like(self.values)])
+        return row
+
+    def _reclaim(self, rows: dict[str, int], pinned: Collection[int]) -> int:
+        """Of the few seen longest ago, the least suspicious goes, and the rest get another turn.
+
+        Forgetting evidence can delay an alarm, but can never cause a false one.
+        """
+        oldest = list(
+            islice((value for value, row in rows.items() if row not in pinned), _CANDIDATES)
+        )
+        suspicion = self.values[[rows[value] for value in oldest]] @ WEIGHTS
+        row = rows.pop(oldest.pop(int(suspicion.argmin())))
+        for value in oldest:
+            rows[value] = rows.pop(value)
+        self.values[row], self.last_results[row] = 0, None
+        return row

@@ -1,0 +1,96 @@
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from typing import Any
+
+from audit.cli.command import AuditCommand, name_argument
+from audit.guardrails import windows
+from ledger.cli.command import positive
+from ledger.models import Ledger
+from rounds import queries
+
+
+class Command(AuditCommand):
+    help = "Actual against theoretical RTP over a window, with the classic tolerance"
+    examples = """
+        roundbook rtp                               # the 30 days to today
+        roundbook rtp --game orchard --by channel --to 2026-03-31 --days 90
+        roundbook rtp --from 2026-01-01 --each month
+        roundbook rtp --checks                      # the record of the daily checks
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        day = {"type": date.fromisoformat, "metavar": "DATE"}
+        start = parser.add_mutually_exclusive_group()
+        start.add_argument("--from", dest="first", help="the first day, in UTC", **day)  # type: ignore[arg-type]
+        start.add_argument(
+            "--days", type=positive, default=windows.ROLLING_DAYS, metavar="N", help="default: 30"
+        )
+        parser.add_argument("--to", dest="last", help="the last day (default: today)", **day)  # type: ignore[arg-type]
+        parser.add_argument("--each", choices=list(windows.CALENDAR), help="a row for each")
+        parser.add_argument("--by", choices=windows.DIMENSIONS, default="game")
+        parser.add_argument("--game", type=name_argument, help="only this one")
+        parser.add_argument("--checks", action="store_true", help="list the checks of those days")
+
+    def run(self, options: Namespace) -> None:
+        ledger = self.ledger(options)
+        self.remark_if_behind(ledger)
+        window = windows.Window.of(options.first, options.last, options.days)
+        if options.checks:
+            return self._show_checks(ledger, window, options.game)
+        rows = windows.table(ledger, window, options.by, options.each, options.game)
+        if options.json:
+            return self.terminal.json(rows)
+        if not rows:
+            return self.terminal.say(f"No settled play from {window.first} to {window.last}.")
+        self.terminal.say(f"From {window.first} to {window.last}, UTC", "bold")
+        show = queries.currencies(ledger).show
+        self.terminal.table(
+            [
+                "Game",
+                "Plays>",
+                "Staked>",
+                "RTP>",
+                "Theory>",
+                "Classic>",
+                "Weighted>",
+                "SD>",
+                "Theory>",
+            ],
+            (_row(row, show(int(row["staked"]), row["currency"]), options) for row in rows),
+        )
+        return self.terminal.say(
+            "These figures only describe: * marks one outside its 95% tolerance, as honest games "
+            "often are. `roundbook alerts` has the verdict."
+        )
+
+    def _show_checks(self, ledger: Ledger, window: windows.Window, game: str | None) -> None:
+        checks = windows.checks(ledger).filter(day__range=window, **{"game": game} if game else {})
+        if self.terminal.as_json:
+            return self.terminal.json_list(map(windows.check_as_json, checks))
+        if not checks:
+            return self.terminal.say(
+                "No checks are recorded for those days. A server or worker makes them."
+            )
+        return self.terminal.table(
+            ["30 days to", "Game", "Checked (UTC)", "Result"],
+            (
+                (
+                    c.day,
+                    c.game,
+                    f"{c.checked_at:%Y-%m-%d %H:%M}",
+                    windows.check_as_json(c)["result"],
+                )
+                for c in checks
+            ),
+        )
+
+
+def _row(row: dict[str, Any], staked: str, options: Namespace) -> list[str]:
+    label = " ".join(filter(None, [row["game"], options.each and row["period"], row["slice"]]))
+    tolerances = [
+        f"±{row[f'{kind}tolerance_percent']:.2f}{' ' if row[f'within_{kind}tolerance'] else '*'}"
+        for kind in ("", "weighted_")
+    ]
+    returns = [f"{row[f'{kind}_rtp_percent']:.2f}" for kind in ("actual", "theoretical")]
+    spreads = [f"{row[f'{kind}_sd']:.2f}" for kind in ("actual", "theoretical")]
+    return [label, f"{row['plays']:,}", staked, *returns, *tolerances, *spreads]

@@ -1,0 +1,1 @@
+"""Telling operators of alerts, where they already look."""

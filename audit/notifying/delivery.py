@@ -1,0 +1,109 @@
+"""Empties the outbox, at least once and in order, each route at its own pace."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit import journal
+from audit.models import Alert, Notice
+from audit.notifying.channels import CHANNELS, Message
+from audit.notifying.routes import Route, load_routes
+from ledger.core.errors import Unreachable
+from ledger.models import Ledger
+from ledger.sql.locks import exclusive
+
+MOST_IN_A_MESSAGE = 20
+
+_TEST = {
+    "id": "test",
+    "game": None,
+    "metric": "test",
+    "direction": None,
+    "segment": None,
+    "severity": "warning",
+    "status": "open",
+    "message": "This is a test of the route. Nothing is wrong.",
+}
+
+
+class Attempt(NamedTuple):
+    route: str
+    delivered: int
+    error: str | None = None
+
+
+def deliver(ledger: Ledger, resting: Collection[str] = ()) -> list[Attempt]:
+    """Routes that are `resting` are not tried now. Their notices wait, like a dead receiver's."""
+    routes = load_routes()
+    with exclusive(ledger, "notify"):
+        due = _due(ledger)
+        attempts = [
+            _to_route(ledger, name, route, due)
+            for name, route in routes.items()
+            if name not in resting
+        ]
+        told = [
+            n.pk
+            for n in due
+            if not any(_is_owed(ledger, n, name, route) for name, route in routes.items())
+        ]
+        for start in range(0, len(told), 500):
+            Notice.objects.filter(pk__in=told[start : start + 500]).update(done_at=timezone.now())
+    return attempts
+
+
+def send_test(ledger_name: str, name: str, route: Route) -> Attempt:
+    # Alertmanager would otherwise keep it firing.
+    statuses = ("open", "resolved") if route.channel == "alertmanager" else ("open",)
+    try:
+        for status in statuses:
+            CHANNELS[route.channel](route, Message(ledger_name, [_TEST | {"status": status}]))
+    except Unreachable as error:
+        return Attempt(name, 0, str(error))
+    return Attempt(name, 1)
+
+
+def _due(ledger: Ledger) -> list[Notice]:
+    now, alerts = timezone.now(), Alert.objects.filter(ledger=ledger)
+    waiting = Notice.objects.filter(ledger=ledger, done_at=None, due_at__lte=now)
+    silenced = alerts.filter(silenced_until__gt=now).values("id")
+    acknowledged = alerts.filter(acknowledged_by__isnull=False).values("id")
+    waiting.filter(status="open", alert_id__in=acknowledged).update(done_at=now)
+    return list(waiting.exclude(alert_id__in=silenced).order_by("id"))
+
+
+def _is_owed(ledger: Ledger, notice: Notice, name: str, route: Route) -> bool:
+    return name not in notice.delivered_to and route.takes(ledger.name, notice.alert)
+
+
+def _to_route(ledger: Ledger, name: str, route: Route, due: Sequence[Notice]) -> Attempt:
+    owed = [notice for notice in due if _is_owed(ledger, notice, name, route)]
+    for start in range(0, len(owed), MOST_IN_A_MESSAGE):
+        some = owed[start : start + MOST_IN_A_MESSAGE]
+        latest = {notice.alert_id: {**notice.alert, "status": notice.status} for notice in some}
+        try:
+            CHANNELS[route.channel](route, Message(ledger.name, list(latest.values())))
+        except Unreachable as error:
+            return Attempt(name, start, str(error))
+        _mark_delivered(ledger, name, some)
+    return Attempt(name, len(owed))
+
+
+def _mark_delivered(ledger: Ledger, route: str, notices: Sequence[Notice]) -> None:
+    with transaction.atomic():
+        journal.lock(ledger)  # As whoever posts to the outbox does.
+        for notice in notices:
+            notice.delivered_to.append(route)
+            if not Notice.objects.filter(pk=notice.pk).update(delivered_to=notice.delivered_to):
+                _retract_if_withdrawn(notice)
+
+
+def _retract_if_withdrawn(sent: Notice) -> None:
+    """It was replaced or dropped while it was being sent, so its receiver may be owed an end."""
+    if sent.status == "open" and not Alert.objects.filter(id=sent.alert_id).exists():
+        fields = {
+            name: getattr(sent, name) for name in ("ledger_id", "alert_id", "alert", "due_at")
+        }
+        Notice.objects.create(**fields, status="withdrawn", delivered_to=[])

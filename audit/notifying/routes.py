@@ -1,0 +1,62 @@
+"""Who is told of what. Routes are a file, so that their secrets stay out of the database."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+from django.conf import settings
+
+from audit.core.episodes import Severity
+from rounds.core import forms
+from rounds.core.decoding import text_of
+from rounds.core.forms import Invalid
+from rounds.core.values import Name, Names, Text
+
+_SCHEMES = {"email": ("smtp", "smtp+starttls", "smtps")}
+
+
+class Route(msgspec.Struct, frozen=True, kw_only=True):
+    channel: Literal["email", "webhook", "slack", "alertmanager"]
+    url: Text
+    secret: Text = ""
+    to: Names = ()
+    sender: Name = "roundbook@localhost"
+    severity: Severity = "warning"  # The least that it takes.
+    games: Names = ()
+    ledgers: Names = ()
+
+    def __post_init__(self) -> None:
+        schemes = _SCHEMES.get(self.channel, ("https", "http"))
+        try:
+            parts = urlsplit(self.url)
+            is_good = parts.scheme in schemes and parts.hostname and parts.port != 0
+        except ValueError:
+            is_good = False
+        if not is_good:
+            raise Invalid(f"must be a URL that starts with {' or '.join(schemes)}", "url")
+        if self.channel == "email" and not self.to:
+            raise Invalid("must list the addresses", "to")
+        if self.channel == "webhook" and not self.secret:
+            raise Invalid("must be given, to sign with", "secret")
+
+    def takes(self, ledger: str, alert: Mapping[str, Any]) -> bool:
+        return (
+            (not self.ledgers or ledger in self.ledgers)
+            and (not self.games or alert["game"] in self.games)
+            and (self.severity == "warning" or alert["severity"] == "critical")
+        )
+
+
+def load_routes() -> dict[str, Route]:
+    path = settings.ROUNDBOOK_ROUTES
+    if not path.exists() and path == settings.ROUNDBOOK_HOME / "routes.toml":
+        return {}
+    try:
+        routes: dict[str, Route] = forms.reader_for(dict[Name, Route])(
+            tomllib.loads(text_of(path.read_bytes()))
+        )
+    except (OSError, tomllib.TOMLDecodeError, Invalid) as error:
+        raise Invalid(f"{path}: {error}.") from None
+    return routes
