@@ -19,6 +19,7 @@ csv.field_size_limit(MAX_LINE_BYTES)
 class Layout(NamedTuple):
     lines_above: int
     delimiter: str
+    is_spaced: bool  # A space follows each delimiter, and so is no part of a client seed.
 
 
 def find_layout(head: bytes) -> Layout | None:
@@ -28,13 +29,17 @@ def find_layout(head: bytes) -> Layout | None:
         for delimiter in DELIMITERS:
             text = line[:MAX_LINE_BYTES].decode(errors="replace")
             if is_header(next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])):
-                return Layout(position, delimiter)
+                return Layout(
+                    position, delimiter, text.count(delimiter) == text.count(f"{delimiter} ")
+                )
     return None
 
 
 def read_table(chunks: Iterable[bytes], layout: Layout) -> Iterator[Item]:
     source = _Lines(islice(lines(chunks), layout.lines_above, None), layout.lines_above)
-    rows = csv.reader(source, delimiter=layout.delimiter, strict=True)
+    rows = csv.reader(
+        source, delimiter=layout.delimiter, skipinitialspace=layout.is_spaced, strict=True
+    )
     columns = None
     while True:
         number = source.begin_row()

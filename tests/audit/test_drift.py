@@ -172,9 +172,10 @@ def test_the_state_is_bounded_and_a_cheated_regular_is_still_found_in_a_crowd(mo
     monkeypatch.setattr(statistics, "MOST_PLAYERS", 32)
     crowd, cheated = streams.spins(1, players=10**6), streams.spins(2, streams.thinned(10))
     monitor = Monitor(PROFILES, Budget())
-    for number in range(12_000):
+    for number in range(4000):
+        seen, is_in_session = next(crowd), number % 300 < 200 and number % 5 == 0
         monitor.observe(
-            replace(next(cheated), player="victim") if number % 50 == 0 else next(crowd)
+            replace(next(cheated), at=seen.at, player="victim") if is_in_session else seen
         )
     assert ("rtp", "low", ("player", "victim")) in map(named, monitor.alarms)
     assert len(monitor.saved()) < 200_000

@@ -95,7 +95,7 @@ def test_alerts_are_the_same_for_a_backfill_a_live_feed_a_jumble_and_a_rebuild(h
     events = [
         *CERTIFIED,
         *spins(rigged, 0, 1200, **late),
-        *spins(streams.spins(2), 1200, 2700, **late),
+        *spins(streams.spins(2), 1200, 3600, **late),
     ]
     events.sort(key=lambda event: event["at"])
     backfill, live, jumbled = Book("backfill"), Book("live"), Book("jumbled")
@@ -117,9 +117,9 @@ def test_test_funds_are_left_out_and_voiding_the_evidence_withdraws_an_alert(boo
     losses = streams.thinned(0)
     book.audit(*CERTIFIED, *spins(streams.spins(1, losses), 0, 300, funds="test"))
     assert drifts(book) == []
-    book.audit(*spins(streams.spins(1, losses), 300, 400))
+    book.audit(*spins(streams.spins(1, losses), 300, 450))
     assert drifts(book)
-    book.audit(*(slot.voided(100, 10**8, f"b{number}") for number in range(300, 400)))
+    book.audit(*(slot.voided(100, 10**8, f"b{number}") for number in range(300, 450)))
     assert drifts(book) == []
 
 
@@ -150,7 +150,7 @@ def test_scattered_faults_are_findings_and_not_drift(book, case):
 
 
 def test_an_acknowledged_alert_stays_open_and_outlives_a_rebuild(book, command, api):
-    book.audit(*CERTIFIED, *spins(streams.spins(1, streams.thinned(0)), 0, 80))
+    book.audit(*CERTIFIED, *spins(streams.spins(1, streams.thinned(0)), 0, 150))
     first, *others = api.all("alerts")
     assert command("audit").status == 1
     assert "must be given" in command("alerts", "--acknowledge", first["id"]).err

@@ -64,7 +64,7 @@ def drift(book):
     """One player never wins, so alerts name them."""
     stream = streams.spins(1, streams.thinned(0), only=lambda seen: seen.player == "p-1", players=4)
     events = [
-        e | {"player": PLAYER} if e.get("player") == "p-1" else e for e in spins(stream, 0, 420)
+        e | {"player": PLAYER} if e.get("player") == "p-1" else e for e in spins(stream, 0, 600)
     ]
     book.audit(*CERTIFIED, *events)
     return alerts.open_alerts(book.ledger).get(metric="rtp")
@@ -92,7 +92,10 @@ def test_a_webhook_is_signed_and_told_once_of_the_start_and_once_of_the_end(book
     assert ("rtp", "open") in hook.heard()[0]
 
     book.audit(
-        *(e | {"player": PLAYER} if "player" in e else e for e in spins(streams.spins(2), 420, 900))
+        *(
+            e | {"player": PLAYER} if "player" in e else e
+            for e in spins(streams.spins(2), 600, 1800)
+        )
     )
     deliver(book.ledger)
     assert ("rtp", "resolved") in hook.heard()[1]

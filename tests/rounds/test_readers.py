@@ -146,3 +146,8 @@ def test_a_client_seed_spelled_null_is_not_taken_for_an_empty_one():
 def test_json_lines_may_follow_a_logs_own_lines():
     drafts, refused = read(b"[INFO] start\n[INFO] dump\n" + GOOD)
     assert (len(drafts), [number for number, _ in refused]) == (1, [1, 2])
+
+
+def test_a_space_after_each_comma_is_not_taken_into_a_client_seed():
+    events = [mines.bet(client_seed="lucky"), mines.settled(0)]
+    assert read(as_table(events).replace(b",", b", ")) == read(as_lines(events))

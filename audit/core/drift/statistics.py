@@ -1,7 +1,6 @@
 """A row of Shiryaev–Roberts statistics for the game and for each segment, in bounded space."""
 
 from collections.abc import Collection
-from itertools import islice
 
 import msgspec
 import numpy as np
@@ -11,9 +10,9 @@ from audit.core.drift.observations import Segment
 from audit.core.drift.ratios import Trial
 
 WHOLE_GAME = 0
-MOST_PLAYERS = 1024
+MOST_PLAYERS = 2048
 _MOST_OTHER_VALUES = 256
-_CANDIDATES = 8
+_SUSPICIOUS = 20  # About what that many honest plays give.
 
 
 class Saved(msgspec.Struct):
@@ -49,16 +48,15 @@ class Statistics:
         return row
 
     def _reclaim(self, rows: dict[str, int], pinned: Collection[int]) -> int:
-        """Of the few seen longest ago, the least suspicious goes, and the rest get another turn.
+        """The one seen longest ago goes, unless it is suspicious: then it pays for another turn.
 
         Forgetting evidence can delay an alarm, but can never cause a false one.
         """
-        oldest = list(
-            islice((value for value, row in rows.items() if row not in pinned), _CANDIDATES)
-        )
-        suspicion = self.values[[rows[value] for value in oldest]] @ WEIGHTS
-        row = rows.pop(oldest.pop(int(suspicion.argmin())))
-        for value in oldest:
-            rows[value] = rows.pop(value)
-        self.values[row], self.last_results[row] = 0, None
-        return row
+        while True:
+            value, row = next(iter(rows.items()))
+            del rows[value]
+            if row not in pinned and self.values[row] @ WEIGHTS < _SUSPICIOUS:
+                self.values[row], self.last_results[row] = 0, None
+                return row
+            rows[value] = row
+            self.values[row] /= 2
