@@ -7,7 +7,7 @@ from itertools import chain, islice
 from django.db import transaction
 
 from audit import findings, journal
-from ledger import reading
+from ledger import archive, reading
 from ledger.core.progress import Progress, unwatched
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
@@ -25,7 +25,8 @@ def deepen(ledger: Ledger, verified: Verification, progress: Progress = unwatche
     """Only worth doing once the entries themselves are known to be whole."""
     if not verified.ok or ledger.journal_id is None:
         return verified
-    found = chain(_entries(ledger, verified.size, progress), _findings(ledger))
+    archived = chain.from_iterable(map(archive.damage, ledger.with_journal()))
+    found = chain(_entries(ledger, verified.size, progress), _findings(ledger), archived)
     return replace(verified, problems=list(islice(found, MOST_LISTED)))
 
 

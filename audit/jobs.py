@@ -88,6 +88,8 @@ def run_due(is_stopping: Callable[[], bool] = lambda: False) -> bool:
         pass
     except (DatabaseError, InterfaceError):
         log.warning("The database could not be used; the jobs will try again.", exc_info=True)
+    except Exception:  # The server's thread has no one to start it again.
+        log.exception("The jobs failed, and will try again.")
     return False
 
 

@@ -35,6 +35,7 @@ class Restored:
     origin: str
     forked: list[str]  # The logs that still cannot be signed.
     accepted: list[str]
+    damage: list[str]
 
 
 def restore(
@@ -59,6 +60,11 @@ def restore(
 
     entries = restoration(ledger, key_of_entry, essence)
     decisions = restoration(ledger.journal, _journal_key, bytes)
+    if entries.origin != ledger.origin and ledger.size == 0:
+        raise Refusal(
+            f"An empty ledger named {name} was made here, under another origin than the archive's. "
+            "Restore into a new database, before making any key or token in it."
+        )
     signed_size = entries.signed_size()
     forked = [work for work in (entries, decisions) if not work.top_up()]
     names = [work.ledger.name for work in forked]
@@ -75,11 +81,19 @@ def restore(
             for work in forked
         ]
         journal.write(ledger, records, by)
-    if (entries.restored or decisions.restored) and (accept_fork or not forked):
+    if accept_fork if forked else entries.restored or decisions.restored:
         pipeline.rebuild(ledger, progress=progress)
     ledger.refresh_from_db()
-    outcome = ([], names) if accept_fork else (names, [])
-    return Restored(ledger.size, entries.restored, signed_size, ledger.origin, *outcome)
+    unsigned, accepted = ([], names) if accept_fork else (names, [])
+    return Restored(
+        ledger.size,
+        entries.restored,
+        signed_size,
+        ledger.origin,
+        unsigned,
+        accepted,
+        entries.damage + decisions.damage,
+    )
 
 
 def _recreate(name: str, store: Store, given_keys: Sequence[VerifierKey]) -> Ledger:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from ledger.models import Checkpoint
+from ledger.core.errors import Unreachable
+from ledger.models import Checkpoint, KnownStore
 from ledger.stores.base import Store
 from ledger.stores.folder import FolderStore
 
@@ -54,9 +55,22 @@ def name_of(checkpoint: Checkpoint) -> str:
     return f"{folder_of(checkpoint.origin)}/checkpoints/{sortable(checkpoint.size)}-{digest}.note"
 
 
+def anchor(checkpoint: Checkpoint) -> None:
+    for store in stores():
+        store.put(name_of(checkpoint), checkpoint.note.encode())
+        KnownStore.objects.get_or_create(origin=checkpoint.origin, store=str(store))
+
+
 def anchored(store: Store, origin: str, from_size: int = 0) -> Iterator[tuple[str, bytes]]:
     """The names and notes of a ledger's checkpoints in a store, smallest tree first."""
     folder = f"{folder_of(origin)}/checkpoints"
+    is_known = KnownStore.objects.filter(origin=origin, store=str(store)).exists()
+    # A mount that has dropped looks like an empty folder, which would contradict no fork.
+    if settings.ROUNDBOOK_ANCHORS and is_known and not any(store.names(folder)):
+        raise Unreachable(
+            f"{store} has lost its checkpoints of {origin}. Is it mounted? "
+            "If they are gone for good, name a new store in ROUNDBOOK_ANCHORS."
+        )
     for name in store.names(folder, start=f"{folder}/{sortable(from_size)}"):
         if name.endswith(".note") and (note := store.get(name)) is not None:
             yield name, note

@@ -1,13 +1,15 @@
 """Copies entries and attachments to the stores, from where `restoring` can bring them back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ledger import anchors, attachments, keys, proofs, reading, signing
+from ledger.core.merkle import Frontier
+from ledger.core.notes import BadNote, VerifierKey
 from ledger.core.progress import Progress, unwatched
 from ledger.core.segments import MAX_SEGMENT_BYTES, MAX_SEGMENT_ENTRIES, BadSegment, Seal, Segment
-from ledger.models import Archived, Checkpoint, Ledger
+from ledger.models import Checkpoint, KnownStore, Ledger
 from ledger.sql.locks import exclusive
 from ledger.stores.base import Store
 
@@ -37,6 +39,40 @@ def segments(store: Store, origin: str, from_start: int = 0) -> Iterator[Filed]:
             yield Filed(name, int(match[1]), int(match[2]))
 
 
+def proven_segments(
+    store: Store, origin: str, trusted: Sequence[VerifierKey], ledger: Ledger
+) -> Iterator[tuple[Filed, Sequence[bytes], Frontier] | BadSegment]:
+    """Each segment with its entries and the tree before them, or what is wrong in its place.
+
+    After a gap it goes on from the ledger's own tree, which the next segment's seal then checks.
+    """
+    tree = Frontier()
+    for filed in segments(store, origin):
+        if filed.start < tree.size:
+            continue
+        if filed.start > tree.size:
+            yield BadSegment(
+                f"{store} has no whole copy of entries {tree.size} to {filed.start - 1}."
+            )
+            if filed.start > ledger.size:
+                return
+            tree = proofs.frontier_at(ledger, filed.start)
+        try:
+            segment = Segment.unpack(store.get(filed.name) or b"")
+            before, tree = tree, segment.check(tree, origin, trusted)
+        except (BadSegment, BadNote) as error:
+            yield BadSegment(f"{store}/{filed.name} cannot be used: {error}.")
+        else:
+            yield filed, segment.bodies, before
+
+
+def damage(ledger: Ledger) -> Iterator[str]:
+    """Reads every store's segments, to learn of a loss before they are needed."""
+    for store in anchors.stores():
+        found = proven_segments(store, ledger.origin, keys.verifiers(ledger.origin), ledger)
+        yield from (str(each) for each in found if isinstance(each, BadSegment))
+
+
 def attachments_folder(origin: str) -> str:
     return f"{anchors.folder_of(origin)}/attachments"
 
@@ -51,9 +87,7 @@ def _copy_attachments(ledger: Ledger, store: Store) -> None:
 
 
 def _copy_entries(ledger: Ledger, store: Store, checkpoint: Checkpoint, progress: Progress) -> None:
-    hint, _ = Archived.objects.get_or_create(
-        origin=ledger.origin, store=str(store), defaults={"last_start": 0}
-    )
+    hint, _ = KnownStore.objects.get_or_create(origin=ledger.origin, store=str(store))
     filed = list(segments(store, ledger.origin, hint.last_start)) or segments(store, ledger.origin)
     start = max((segment.end for segment in filed), default=0)
     while start < checkpoint.size:

@@ -90,12 +90,12 @@ class Attachment(models.Model):
         constraints = [models.UniqueConstraint(fields=["ledger", "sha256"], name="attachment_hash")]
 
 
-class Archived(models.Model):
-    """Where to start looking for a store's last segment. The store itself has the last word."""
+class KnownStore(models.Model):
+    """A store that has been anchored to, and so cannot be empty."""
 
     origin = NameField()
     store = NameField()
-    last_start = models.BigIntegerField()
+    last_start = models.BigIntegerField(default=0)  # Where to start looking for its last segment.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["origin", "store"], name="archived_once")]
+        constraints = [models.UniqueConstraint(fields=["origin", "store"], name="known_store_once")]

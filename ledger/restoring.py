@@ -1,7 +1,7 @@
 """Brings a ledger back from a store: whole, or only what a restored backup lacks."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 
 from django.db import transaction
@@ -14,7 +14,7 @@ from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
 from ledger.core.notes import BadNote, Note, VerifierKey
 from ledger.core.progress import Progress, unwatched
-from ledger.core.segments import BadSegment, Segment
+from ledger.core.segments import BadSegment
 from ledger.ledgers import new_origin
 from ledger.models import Checkpoint, Ledger
 from ledger.stores.base import Store
@@ -38,6 +38,7 @@ class Restoration:
     given_keys: Sequence[VerifierKey] = ()
     progress: Progress = unwatched
     restored: int = 0
+    damage: list[str] = field(default_factory=list)
 
     def top_up(self) -> bool:
         """Append what the ledger lacks, each entry in its old place. False if it has diverged."""
@@ -52,7 +53,7 @@ class Restoration:
                 missing = bodies[locked.size - start :]
                 appending.extend(locked, self._sealed(missing))
                 self.restored += len(missing)
-        self.ledger.refresh_from_db()
+            self.ledger.refresh_from_db()
         self._restore_checkpoints()
         return not signing.would_fork(self.ledger)
 
@@ -87,20 +88,14 @@ class Restoration:
 
     def _segments(self) -> Iterator[tuple[int, Sequence[bytes], merkle.Frontier]]:
         """Each segment's start and entries, once proven, with the tree of all before them."""
-        tree, trusted = merkle.Frontier(), self._trusted
-        filed = list(archive.segments(self.store, self.origin))
-        for name, start, _ in filed:
-            if start > tree.size:
-                raise BadSegment(f"{self.store} lacks the entries from {tree.size} to {start - 1}.")
-            if start < tree.size:
+        self.damage = []
+        for found in archive.proven_segments(self.store, self.origin, self._trusted, self.ledger):
+            if isinstance(found, BadSegment):
+                self.damage.append(str(found))
                 continue
-            try:
-                segment = Segment.unpack(self.store.get(name) or b"")
-                before, tree = tree, segment.check(tree, self.origin, trusted)
-            except (BadSegment, BadNote) as error:
-                raise BadSegment(f"{self.store}/{name} cannot be restored: {error}.") from None
-            yield start, segment.bodies, before
-            self.progress(f"Restoring {self.ledger.name}", tree.size, filed[-1].end)
+            filed, bodies, before = found
+            yield filed.start, bodies, before
+            self.progress(f"Restoring {self.ledger.name}", filed.end, None)
 
     def _sealed(self, bodies: Sequence[bytes]) -> list[Sealed]:
         return [Sealed(self.key_of(body), merkle.leaf_hash(body), body) for body in bodies]

@@ -54,8 +54,7 @@ def _sign(ledger: Ledger) -> Checkpoint:
             ledger=ledger, origin=head.origin, size=head.size, note=note, signed_at=timezone.now()
         )
     # Anchored first, so that no checkpoint is ever given out that a restore could forget.
-    for store in anchors.stores():
-        store.put(anchors.name_of(checkpoint), note.encode())
+    anchors.anchor(checkpoint)
     if checkpoint is not newest:
         checkpoint.save()
     return checkpoint

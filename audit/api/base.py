@@ -54,7 +54,7 @@ class LedgerView(APIView):
             found = paging.paginate_queryset(
                 rows.filter(ledger=self.ledger, **wanted), self.request
             )
-        except (ValueError, ValidationError, NotFound):
+        except (ValueError, OverflowError, ValidationError, NotFound):
             raise ParseError("cursor: Follow `next` as it was given.") from None
         return Response({"results": list(map(shown, found or [])), "next": paging.get_next_link()})
 

@@ -7,11 +7,11 @@ from itertools import islice
 from rest_framework.exceptions import ParseError, UnsupportedMediaType
 from rest_framework.request import Request
 
-from audit.api.errors import TooLarge
+from audit.api.errors import Stalled, TooLarge
 from rounds.core.decoding import decode_json
 from rounds.core.forms import Invalid
 from rounds.readers import Item
-from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, inflated
+from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, CutShort, inflated
 from rounds.readers.items import MAX_LINE_BYTES, json_item
 from rounds.readers.json_array import read_json_array
 from rounds.readers.json_lines import read_json_lines
@@ -19,6 +19,7 @@ from rounds.readers.json_lines import read_json_lines
 MAX_BODY_BYTES = 32 * 1024 * 1024
 MAX_INFLATED_BYTES = 64 * 1024 * 1024
 MAX_BATCH_EVENTS = 50_000
+MAX_PAUSE_SECONDS = 10
 
 JSON, NDJSON = "application/json", "application/x-ndjson"
 
@@ -35,6 +36,9 @@ def events(request: Request) -> list[Item]:
     )
     if len(items) > MAX_BATCH_EVENTS:
         raise _too_many()
+    # A 422 promises that every event not listed was recorded, and what follows this is unread.
+    if items and isinstance(cut := items[-1][1], CutShort):
+        raise ParseError(f"Item {items[-1][0]}: {cut}. Nothing was recorded.")
     return items
 
 
@@ -62,10 +66,14 @@ def _as_sent(request: Request) -> bytes:
     # Django takes a chunked body for an empty one, which would acknowledge events unread.
     is_chunked = not declared and "HTTP_TRANSFER_ENCODING" in request.META
     stream = request.META["wsgi.input"] if is_chunked else request._request
+    if connection := request.META.get("gunicorn.socket"):
+        connection.settimeout(
+            MAX_PAUSE_SECONDS
+        )  # A sender that has vanished must not keep a thread.
     try:
         body = _at_most(iter(lambda: stream.read(CHUNK_BYTES), b""), MAX_BODY_BYTES, too_large)
     except OSError:
-        raise ParseError("The body was cut short.") from None
+        raise Stalled(f"The body broke off, or paused for {MAX_PAUSE_SECONDS} seconds.") from None
     if declared.isdecimal() and len(body) < int(declared):
         raise ParseError("The body is shorter than its Content-Length.")
     return body

@@ -19,6 +19,10 @@ class TooLarge(exceptions.APIException):
     status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
 
 
+class Stalled(exceptions.APIException):
+    status_code = status.HTTP_408_REQUEST_TIMEOUT
+
+
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     match error:
         case exceptions.Throttled():

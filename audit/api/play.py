@@ -3,17 +3,21 @@
 from datetime import datetime
 from typing import Any
 
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import findings
+from audit import evidence, findings
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core.roles import Right
 from audit.replay import reports, steps
 from audit.replay.requests import requeue
 from rounds.models import Bet, Round
+
+_ZIP = "application/zip"
 
 
 class Bets(LedgerView):
@@ -62,6 +66,23 @@ class RoundReplay(_Replay):
     def get(self, request: Request, ledger: str, game: str, round: str) -> Response:
         """Replay one round and its bets from the ledger."""
         return Response(reports.replay_round(self.ledger, round, game, self.cutoff()).as_json())
+
+
+class Evidence(LedgerView):
+    rights = {"GET": Right.READ_PLAY}
+
+    @extend_schema(
+        parameters=[queries.EvidenceQuery],
+        responses={(200, _ZIP): OpenApiTypes.BINARY, 409: answers.Error},
+    )
+    def get(self, request: Request, ledger: str) -> HttpResponse:
+        """A bet's evidence pack, for a player or an adjudicator."""
+        asked = self.asked(queries.EvidenceQuery)
+        steps.catch_up_briefly(self.ledger)
+        pack = evidence.make_pack(self.ledger, asked["bet"], asked.get("game"), self.token.sender)
+        return HttpResponse(
+            pack, _ZIP, headers={"Content-Disposition": 'attachment; filename="evidence.zip"'}
+        )
 
 
 class Replays(LedgerView):

@@ -121,6 +121,11 @@ class ReplayQuery(Strict):
     as_of = Time(help_text="Count grace periods as if it were this time.")
 
 
+class EvidenceQuery(Strict):
+    bet = Name(required=True)
+    game = Name(help_text="Where several games have that id.")
+
+
 class InclusionQuery(Strict):
     index = _position()
     size = _position(required=False, help_text="Default: the newest checkpoint's.")

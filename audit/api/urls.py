@@ -13,6 +13,7 @@ _of_a_ledger = [
     path("rounds", play.Rounds.as_view(), name="rounds"),
     path("games/<path:game>/bets/<path:bet>", play.BetReplay.as_view(), name="bet"),
     path("games/<path:game>/rounds/<path:round>", play.RoundReplay.as_view(), name="round"),
+    path("evidence", play.Evidence.as_view(), name="evidence"),
     path("replays", play.Replays.as_view(), name="replays"),
     path("findings", findings.Findings.as_view(), name="findings"),
     path("findings/acknowledgements", findings.Acknowledgements.as_view(), name="acknowledgements"),

@@ -10,6 +10,7 @@ from audit.core import bookkeeping, common_checks
 from audit.core.cases import BetCase
 from audit.core.findings import Fault, Finding, Kind, Mark, Verdict, pin
 from audit.core.rounds import Basis
+from audit.core.subjects import on_seed
 from audit.core.wording import duration
 from rounds.core import money
 from rounds.core.catalogue import Terms
@@ -48,6 +49,21 @@ class JudgedBet(msgspec.Struct, kw_only=True):
         standing = [fault for fault in self.faults if fault.stands(cutoff)]
         at = placed.at if placed else case.history.began_at
         return pin(standing, case.game, f"bet:{case.name}", at)
+
+    def findings_bearing_on_verdict(self, cutoff: datetime) -> list[Finding]:
+        """Its own, its round's and its seed's."""
+        round_ = self.case.round
+        return (
+            self.findings(cutoff) + (round_.findings(cutoff) if round_ else []) + on_seed(self.seed)
+        )
+
+    def shown_verdict(self, cutoff: datetime) -> Verdict:
+        """Whoever asks about a bet that was never placed is told what its events come to."""
+        if verdict := self.verdict(cutoff):
+            return verdict
+        if self.findings(cutoff):
+            return Verdict.FAULTY
+        return Verdict.VOID if self.case.history.voided else Verdict.PENDING
 
     def verdict(self, cutoff: datetime) -> Verdict | None:
         """Only a bet that was placed has one."""

@@ -26,6 +26,10 @@ def judge_seed(name: str, seed: SeedHistory) -> list[Finding]:
     return pin(faults, None, f"seed:{name}", seed.began_at)
 
 
+def on_seed(seed: SeedHistory | None) -> list[Finding]:
+    return judge_seed(seed.committed.seed, seed) if seed and seed.committed else []
+
+
 def judge_profile(game: str, name: str, catalogue: Catalogue) -> list[Finding]:
     stands, *later = catalogue.certificates[name]
     faults = list(_claim_faults(catalogue.profiles[name]))

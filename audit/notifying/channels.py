@@ -126,9 +126,8 @@ CHANNELS: dict[str, Callable[[Route, Message], None]] = {
 def _post(url: str, body: bytes, headers: Mapping[str, str] | None = None) -> None:
     parts, sent = urlsplit(url), {"Content-Type": "application/json", **(headers or {})}
     if parts.username:
-        sent |= urllib3.make_headers(
-            basic_auth=f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-        )
+        credentials = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        sent["Authorization"] = f"Basic {b64encode(credentials.encode()).decode()}"
     # Only the host is ever named: a Slack URL's path is its secret.
     try:
         status = urllib3.request(

@@ -59,10 +59,19 @@ def send_test(ledger_name: str, name: str, route: Route) -> Attempt:
     statuses = ("open", "resolved") if route.channel == "alertmanager" else ("open",)
     try:
         for status in statuses:
-            CHANNELS[route.channel](route, Message(ledger_name, [_TEST | {"status": status}]))
+            _send(route, Message(ledger_name, [_TEST | {"status": status}]))
     except Unreachable as error:
         return Attempt(name, 0, str(error))
     return Attempt(name, 1)
+
+
+def _send(route: Route, message: Message) -> None:
+    try:
+        CHANNELS[route.channel](route, message)
+    except ValueError as error:  # As for a password or an address that its protocol cannot carry.
+        raise Unreachable(
+            f"The route cannot be used as it is written ({type(error).__name__})."
+        ) from None
 
 
 def _due(ledger: Ledger) -> list[Notice]:
@@ -84,7 +93,7 @@ def _to_route(ledger: Ledger, name: str, route: Route, due: Sequence[Notice]) ->
         some = owed[start : start + MOST_IN_A_MESSAGE]
         latest = {notice.alert_id: {**notice.alert, "status": notice.status} for notice in some}
         try:
-            CHANNELS[route.channel](route, Message(ledger.name, list(latest.values())))
+            _send(route, Message(ledger.name, list(latest.values())))
         except Unreachable as error:
             return Attempt(name, start, str(error))
         _mark_delivered(ledger, name, some)

@@ -14,7 +14,7 @@ from audit.replay import loading, queue
 from ledger.models import Ledger
 from rounds import queries
 from rounds.core.catalogue import Catalogue, Terms
-from rounds.core.histories import History, SeedHistory
+from rounds.core.histories import History
 from rounds.models import Bet, Round
 
 
@@ -87,7 +87,7 @@ def replay_round(ledger: Ledger, name: str, game: str | None, cutoff: datetime) 
     if rows := queries.by_name(ledger, Round, [(name, game)]):
         judged = loading.judged_rounds(ledger, rows)[0]
         case = judged.case
-        found = judged.findings(cutoff) + _on_seed(case.seed)
+        found = judged.findings(cutoff) + subjects.on_seed(case.seed)
     is_faulty = bool(found) or any(bet.verdict is Verdict.FAULTY for bet in bets)
     if judged:
         context = _Context(ledger, game, case.catalogue, [case.history])
@@ -105,18 +105,10 @@ def _bet_reports(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[
     context = _Context(ledger, cases[0].game, cases[0].catalogue, [case.history for case in cases])
     reports = []
     for judged in map(hint_bet, map(judge_bet, cases)):
-        case, own = judged.case, judged.findings(cutoff)
-        unplaced = (
-            Verdict.FAULTY if own else Verdict.VOID if case.history.voided else Verdict.PENDING
-        )
-        found = own + (case.round.findings(cutoff) if case.round else []) + _on_seed(judged.seed)
-        found += context.findings(case.history, judged.terms, judged.marks)
-        reports.append(BetReport(judged, judged.verdict(cutoff) or unplaced, found))
+        found = judged.findings_bearing_on_verdict(cutoff)
+        found += context.findings(judged.case.history, judged.terms, judged.marks)
+        reports.append(BetReport(judged, judged.shown_verdict(cutoff), found))
     return reports
-
-
-def _on_seed(seed: SeedHistory | None) -> list[Finding]:
-    return subjects.judge_seed(seed.committed.seed, seed) if seed and seed.committed else []
 
 
 class _Context:

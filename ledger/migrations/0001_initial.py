@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Archived",
+            name="KnownStore",
             fields=[
                 (
                     "id",
@@ -21,11 +21,11 @@ class Migration(migrations.Migration):
                 ),
                 ("origin", ledger.fields.NameField()),
                 ("store", ledger.fields.NameField()),
-                ("last_start", models.BigIntegerField()),
+                ("last_start", models.BigIntegerField(default=0)),
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(fields=("origin", "store"), name="archived_once")
+                    models.UniqueConstraint(fields=("origin", "store"), name="known_store_once")
                 ],
             },
         ),

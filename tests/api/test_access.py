@@ -27,6 +27,7 @@ ALLOWED = {
     ("rounds", "GET"): {"support", *COMPLIANCE},
     ("bet", "GET"): {"support", *COMPLIANCE},
     ("round", "GET"): {"support", *COMPLIANCE},
+    ("evidence", "GET"): {"support", *COMPLIANCE},
     ("replays", "POST"): COMPLIANCE,
     ("findings", "GET"): COMPLIANCE,
     ("acknowledgements", "POST"): COMPLIANCE,

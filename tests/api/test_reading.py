@@ -76,6 +76,7 @@ def test_large_amounts_are_strings_and_filter_exactly(api):
         ("bets?player=%00", "control character"),
         ("bets?limit=1001", "limit"),
         ("findings?cursor=junk", "cursor"),
+        ("alerts?cursor=cD1qdW5r", "cursor"),
         ("proofs/inclusion?index=0&size=9", "no tree of 9"),
     ],
 )

@@ -56,6 +56,13 @@ def test_422_records_the_good_events_and_names_the_rest(api):
         ),
         (lambda: as_lines(EVENTS) + b"{}\n" * bodies.MAX_BATCH_EVENTS, NDJSON, {}, 413, "A batch"),
         (lambda: gzip.compress(as_lines(EVENTS))[:-4], NDJSON, GZIP, 400, "not whole gzip"),
+        (
+            lambda: json.dumps(EVENTS * 2).replace("0}, {", "0, {"),
+            "application/json",
+            {},
+            400,
+            "Item 2",
+        ),
         (lambda: as_lines(EVENTS), "text/plain", {}, 415, "Content-Type"),
         (lambda: as_lines(EVENTS), NDJSON, {"Content-Encoding": "br"}, 415, "Content-Encoding"),
     ],

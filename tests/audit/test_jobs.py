@@ -92,3 +92,10 @@ def test_a_log_line_holds_no_seed_token_or_password():
     line = JsonFormatter().format(record)
     assert json.loads(line)["error"] == "KeyError"
     assert not any(secret in line for secret in secrets)
+
+
+def test_no_error_ends_the_schedule(book, run, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "exclusive", lambda *args, **kwargs: 1 / 0)
+        assert run() == {}
+    assert "verify" in run()

@@ -228,5 +228,7 @@ def test_the_test_command_says_which_routes_work(command, hook, route):
     assert hook.heard() == [[("test", "open")]]
     ran = command("notify", "--test")
     assert (ran.status, "did not answer" in ran.out, "secret-path" in ran.out) == (3, True, False)
+    route("euro", channel="slack", url=hook.url.replace("//", "//u:p%E2%82%AC@"))
+    assert command("notify", "--test", "euro").status == 0
     route("typo", channel="slack", url="http://localhost", game=["mines"])
     assert 'typo has no field "game"; the nearest is games' in command("notify", "--test").err

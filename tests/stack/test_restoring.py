@@ -60,7 +60,7 @@ def test_an_altered_segment_is_not_restored(site, tmp_path):
     segment.unlink()
     segment.write_bytes(gzip.compress(altered))
     (site.home / "roundbook.sqlite3").unlink()
-    assert "not the ones that were signed" in site.run("restore", status=2).stderr
+    assert "not the ones that were signed" in site.run("restore", status=1).stderr
     assert site.run("export").stdout == ""
 
 
@@ -99,3 +99,33 @@ def test_a_ledger_that_was_replaced_whole_is_caught_by_its_anchors(site):
     (site.home / "roundbook.sqlite3").unlink()
     record(site, *FIRST[:-1])
     assert "another history of main" in site.json("verify", status=1)["problems"][0]
+
+
+def test_a_store_that_has_vanished_is_not_taken_for_a_new_one(site, tmp_path):
+    (tmp_path / "vault").rename(tmp_path / "away")
+    assert "Is it mounted?" in site.run("checkpoint", status=3).stderr
+    site.run("verify", status=1)
+    assert not (tmp_path / "vault").exists()
+
+
+def test_a_damaged_segment_is_noticed_and_does_not_block_what_follows_it(site, wind_back, tmp_path):
+    [first] = tmp_path.glob("vault/main/*/segments/**/*.gz")
+    record(site, *LATER)
+    site.run("archive")
+    first.unlink()
+    first.write_bytes(b"junk")
+    assert "cannot be used" in site.run("verify", "--deep", status=1).stdout
+    wind_back()
+    assert site.json("restore")["restored"] == 2
+
+
+def test_decisions_that_came_back_before_a_fork_was_accepted_are_kept(site, wind_back):
+    record(site, crash.bet(200, "z"), crash.settled(1, "z"))
+    site.run("audit", status=1)
+    site.run("acknowledge", "bet:z", "--reason", "Also known")
+    site.run("archive")
+    record(site, *LATER)
+    wind_back()
+    site.run("restore", status=1)
+    site.run("restore", "--accept-fork", "Lost")
+    assert site.json("audit", status=1)["acknowledged_findings"] == 2

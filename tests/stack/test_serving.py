@@ -52,7 +52,7 @@ def test_with_no_broker_it_audits_by_itself_logs_no_secret_and_stops_cleanly(sit
 def test_a_body_that_is_too_large_or_cut_short_is_answered_unread(site):
     token, server = site.token("recorder"), site.serve()
 
-    def status(length, body):
+    def status(length, body, *, hangs_up=False):
         head = (
             f"POST /api/v1/ledgers/main/events HTTP/1.1\r\nHost: localhost\r\n"
             f"Content-Length: {length}\r\n"
@@ -60,12 +60,13 @@ def test_a_body_that_is_too_large_or_cut_short_is_answered_unread(site):
         )
         with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
             connection.sendall(head.encode() + body)
-            if body:
+            if hangs_up:
                 connection.shutdown(socket.SHUT_WR)
             return int(connection.recv(4096).split()[1])
 
     assert status(MAX_BODY_BYTES + 1, b"") == 413
-    assert status(10_000, as_lines([mines.bet()])) == 400
+    assert status(10_000, as_lines([mines.bet()]), hangs_up=True) == 400
+    assert status(10_000, as_lines([mines.bet()])) == 408
     url = f"{server.url}/api/v1/ledgers/main/events"
     assert http("POST", url, token, NDJSON, body=bytes(MAX_BODY_BYTES + 1)).status == 413
     assert site.run("export").stdout == ""

@@ -51,6 +51,8 @@ class Command(RoundbookCommand):
         say = self.terminal.say
         restored = counted(result.restored, "entry", "entries")
         say(f"Restored {restored}. The ledger has {result.size:,}.")
+        for damage in result.damage:
+            self.terminal.remark(damage)
         if result.forked:
             say(
                 f"{' and '.join(result.forked)} cannot continue what was signed, and will not be "

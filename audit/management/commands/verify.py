@@ -30,7 +30,7 @@ class Command(RoundbookCommand):
         parser.add_argument(
             "--deep",
             action="store_true",
-            help="also check the indexes and findings derived from it",
+            help="also check the archive, and what is derived",
         )
 
     def run(self, options: Namespace) -> Exit:

@@ -1,0 +1,91 @@
+"""Gathers a bet's evidence pack: all that its replay needs, and nothing of any other bet."""
+
+import msgspec
+from django.utils import timezone
+
+from audit import journal
+from audit.core.cases import BetCase
+from audit.core.evidence import packs, replaying
+from audit.replay import loading, steps
+from ledger import attachments, keys, proofs, reading, signing
+from ledger.core.checkpoints import TreeHead
+from ledger.core.notes import Note
+from ledger.models import Ledger
+from rounds import queries
+from rounds.core.nonces import NonceUse
+from rounds.core.stored import decode_entry
+from rounds.core.values import encode
+from rounds.models import Bet, Currency, Game, Link, id_for
+
+
+class Exported(journal.Record, kw_only=True, tag="evidence.exported"):
+    game: str
+    bet: str
+
+
+def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
+    bet = queries.one_named(ledger, Bet, name, game)
+    [case] = loading.bet_cases(ledger, [bet])
+    indexes = sorted(_needed(ledger, case))
+    bodies, checkpoint = reading.bodies_by_index(ledger, indexes), signing.sign(ledger)
+    manifest = packs.Manifest(
+        origin=checkpoint.origin,
+        game=case.game,
+        bet=case.name,
+        made_at=timezone.now(),
+        grace_cutoff=steps.cutoff(),
+        bet_nonce=_unnamed(case.nonce, "an earlier bet"),
+        round_nonce=case.round.case.nonce if case.round else NonceUse(),
+    )
+    head = TreeHead.of(Note.parse(checkpoint.note.encode()))
+    pack = packs.Pack(
+        manifest, head, [decode_entry(i, bodies[i]) for i in indexes], _tables(ledger, case)
+    )
+    included = [
+        packs.Proof(index, proofs.inclusion_proof(ledger, index, head.size)) for index in indexes
+    ]
+    files = {
+        packs.REPORT: replaying.report(pack, replaying.replay(pack)).encode(),
+        packs.ENTRIES: b"".join(bodies[index] + b"\n" for index in indexes),
+        packs.PROOFS: msgspec.json.format(msgspec.json.encode(included)),
+        packs.CHECKPOINT: checkpoint.note.encode(),
+        **{packs.ATTACHMENTS + digest: content for digest, content in pack.attachments.items()},
+    }
+    journal.write(ledger, [Exported(at=manifest.made_at, game=case.game, bet=case.name)], by)
+    return packs.seal(manifest, files, keys.signer(checkpoint.origin))
+
+
+def _needed(ledger: Ledger, case: BetCase) -> set[int]:
+    round_, placed = case.round.case if case.round else None, case.history.placed
+    histories = [case.history, case.seed, *((round_.history, round_.seed) if round_ else ())]
+    indexes = {entry.index for history in histories if history for entry in history.entries}
+    # All the game's certificates and configurations, so that what was in force can be seen.
+    for row in (
+        *queries.by_name(ledger, Game, [(case.game,)]),
+        *queries.by_name(ledger, Currency, [(placed.currency,)] if placed else []),
+    ):
+        indexes.update(row.entries)
+    if round_ and (ended := round_.history.ended) and round_.proof.is_proven is False:
+        later = Link.objects.filter(
+            ledger=ledger, seed=ended.seed or "", nonce__gte=ended.nonce or 0, is_proven=True
+        )
+        indexes.update(
+            id_ - id_for(ledger.pk, 0)
+            for id_ in later.order_by("nonce").values_list("id", flat=True)[:1]
+        )
+    return indexes
+
+
+def _tables(ledger: Ledger, case: BetCase) -> dict[str, bytes]:
+    profile = case.in_force().terms.profile
+    rules = encode(profile.certificate.rules).decode().lower() if profile else ""
+    named = (digest for digest in attachments.digests(ledger) if digest in rules)
+    return {
+        digest: content
+        for digest in named
+        if (content := attachments.get(ledger, digest)) is not None
+    }
+
+
+def _unnamed(use: NonceUse, instead: str) -> NonceUse:
+    return use._replace(first_used_by=use.first_used_by and instead)

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from audit import evidence, pipeline
+from audit.cli.command import AuditCommand, name_argument
+from ledger import keys
+from ledger.cli.sender import local_sender
+
+
+class Command(AuditCommand):
+    help = "Write a bet's evidence pack, for a player or an adjudicator"
+    examples = "roundbook evidence --bet b-31 -o b-31.zip"
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--bet", type=name_argument, required=True, metavar="ID")
+        parser.add_argument("--game", type=name_argument, help="where several games have that id")
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+
+    def run(self, options: Namespace) -> None:
+        ledger = self.ledger(options)
+        with self.terminal.progress() as progress:
+            pipeline.catch_up_projections(ledger, progress)
+        options.output.write_bytes(
+            evidence.make_pack(ledger, options.bet, options.game, local_sender())
+        )
+        file, key = (
+            str(options.output).encode(errors="replace").decode(),
+            keys.published(ledger.origin)["key"],
+        )
+        if options.json:
+            self.terminal.json({"file": file, "key": key})
+        else:
+            self.terminal.say(f"Wrote {file}. Anyone can check it, with no ledger:")
+            self.terminal.say(f"  roundbook verify-evidence {file} --key {key}")

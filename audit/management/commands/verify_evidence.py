@@ -1,0 +1,44 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from audit.core.evidence import packs, replaying
+from ledger.cli.command import Exit, RoundbookCommand
+from ledger.core.notes import VerifierKey
+
+
+class Command(RoundbookCommand):
+    help = "Check an evidence pack's proofs and replay it, with no database"
+    examples = 'roundbook verify-evidence b-31.zip --key "$(cat operator.vkey)"'
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("pack", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--key",
+            action="append",
+            required=True,
+            metavar="VKEY",
+            help="the operator's; repeat for retired keys",
+        )
+
+    def run(self, options: Namespace) -> Exit:
+        keys = [VerifierKey.parse(key) for key in options.key]
+        try:
+            with options.pack.open("rb") as file:
+                pack = packs.unseal(file, keys)
+        except packs.NotAuthentic as error:
+            if options.json:
+                self.terminal.json(
+                    {"ok": False, "verdict": None, "due": None, "paid": None, "problem": str(error)}
+                )
+            else:
+                self.terminal.say(f"The pack is not authentic. {error}", "bold red")
+            return Exit.FOUND_WRONG
+
+        replayed = replaying.replay(pack)
+        if options.json:
+            self.terminal.json({"ok": True, **replayed.as_json()})
+        else:
+            self.terminal.say("The pack is authentic. Replayed here from its entries:\n", "green")
+            self.terminal.say(replaying.report(pack, replayed))
+        return Exit.OK
