@@ -6,9 +6,11 @@ from ledger.core.errors import Refusal
 from ledger.models import Ledger
 from rounds import queries, recording
 from rounds.core.events import ProfileCertified
+from rounds.core.figures import UNCLAIMED
 from rounds.core.identity import draft_of
+from rounds.core.money import with_point
 from rounds.core.parsing import parse_event
-from rounds.engines.interface import Unavailable
+from rounds.engines.interface import Engine, Unavailable
 from rounds.engines.registry import comparable_rules
 from rounds.profile_files import DraftProfile
 
@@ -23,6 +25,8 @@ def certify(
         raise Refusal(f"Nothing was recorded: {draft.profile.engine.reason}.")
     drafted = {name: getattr(draft.profile.certificate, name) for name in _KEPT}
     fields = {**drafted, **claims, "type": "profile.certified", "at": at.isoformat()}
+    if fields["rtp_percent"] == UNCLAIMED:
+        fields["rtp_percent"] = _own_rtp(draft.profile.engine)
     fields["id"] = (
         "profile-" + sha256(f"{fields['game']}\n{fields['profile']}".encode()).hexdigest()[:16]
     )
@@ -44,3 +48,10 @@ def certify(
 
 def _maths(certificate: ProfileCertified) -> object:
     return certificate.engine, comparable_rules(certificate.engine, certificate.rules)
+
+
+def _own_rtp(engine: Engine) -> str:
+    """The RTP that the rules give, to two places."""
+    if (returns := engine.rtp_range()) is None:
+        raise Refusal("These rules give no exact RTP: state the certified one in rtp_percent.")
+    return with_point(round(10_000 * returns[1]), 2).replace(",", "")

@@ -53,5 +53,8 @@ def _of_bets(ledger: Ledger, game: str, period: Period) -> Iterator[Rank]:
     )
     reader = Reader(queries.catalogue(ledger, game).profiles, Habits())
     while some := list(islice(bets, _AT_ONCE)):
-        for case in loading.bet_cases(ledger, some):
-            yield from ranks_of_bet(case, reader)
+        cases = loading.bet_cases(ledger, some)
+        # Results that are reported only for wins would not be a fair sample.
+        by_result = all(case.history.results_x100 for case in cases if case.history.settlements)
+        for case in cases:
+            yield from ranks_of_bet(case, reader, by_result=by_result)

@@ -10,11 +10,10 @@ from ledger.models import Attachment
 from rounds.core.catalogue import Profile
 from rounds.core.decoding import decode_json, text_of
 from rounds.core.events import ProfileCertified
+from rounds.core.figures import UNCLAIMED
 from rounds.core.forms import Invalid, quote
-from rounds.core.money import with_point
 from rounds.core.parsing import parse_event
 from rounds.engines.examples import examples
-from rounds.engines.interface import Engine
 from rounds.engines.modes import BASE
 from rounds.engines.registry import load_engine
 
@@ -24,6 +23,7 @@ _UNSTATED = {
     "at": "1970-01-01T00:00:00Z",
     "game": "draft",
     "profile": "draft",
+    "rtp_percent": UNCLAIMED,
 }
 
 
@@ -53,17 +53,10 @@ def load(name: str, base_mode: str = BASE) -> DraftProfile:
 
 
 def _draft(fields: dict[str, Any], attachments: dict[str, bytes]) -> DraftProfile:
-    """A profile that claims no RTP is given its own, to two places."""
-    certificate = parse_event({**_UNSTATED, "rtp_percent": "0", **fields})
+    certificate = parse_event({**_UNSTATED, **fields})
     if not isinstance(certificate, ProfileCertified):
         raise Invalid("must be a profile.certified event")
     engine = load_engine(certificate.engine, certificate.rules, attachments.get)
-    if (
-        "rtp_percent" not in fields
-        and isinstance(engine, Engine)
-        and (returns := engine.rtp_range())
-    ):
-        certificate.rtp_percent = with_point(round(10_000 * returns[1]), 2).replace(",", "")
     return DraftProfile(Profile(certificate, engine), attachments)
 
 

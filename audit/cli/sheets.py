@@ -31,10 +31,11 @@ _LABELS = {
 def show_sheet(terminal: Terminal, sheet: Sheet) -> None:
     terminal.say(_title(sheet), "bold")
     claim = {True: "Its rules bear that out.", False: "Its rules do not give that.", None: ""}
-    terminal.say(
-        f"It claims {sheet['claimed_rtp_percent']}%. {claim[sheet['claim_holds']]}",
-        "bold red" if sheet["claim_holds"] is False else "",
-    )
+    if sheet["claimed_rtp_percent"]:
+        terminal.say(
+            f"It claims {sheet['claimed_rtp_percent']}%. {claim[sheet['claim_holds']]}",
+            "bold red" if sheet["claim_holds"] is False else "",
+        )
     _side_by_side(terminal, sheet["modes"])
     if "targets" in sheet:
         terminal.say()
@@ -76,7 +77,7 @@ def show_simulation(terminal: Terminal, mode: str, result: Sheet) -> None:
             (
                 _LABELS.get(name, name.replace("band", "Win of")),
                 _number(figure["simulated"]),
-                " to ".join(map(_number, figure["interval"])),
+                " to ".join(map(_number, figure["interval"] or ())),
                 _number(figure["theory"]),
                 "outside" if figure["agrees"] is False else "",
             )
@@ -84,6 +85,8 @@ def show_simulation(terminal: Terminal, mode: str, result: Sheet) -> None:
             if figure["simulated"] or figure["theory"]
         ),
     )
+    if result["too_few_plays"]:
+        terminal.say("Too few of the plays differed for the RTP and SD to have intervals.")
 
 
 def _title(sheet: Sheet) -> str:
@@ -118,10 +121,14 @@ def _rows(mode: Sheet) -> Iterator[tuple[str, object]]:
         yield f"  10 {name} in a row", streak["chance_of_10"]
         yield f"  longest {name} in 1,000", streak["median_longest_in_1000"]
     yield from (
-        (f"Ahead after {int(n):,}", chance) for n, chance in mode.get("chance_ahead", {}).items()
+        (f"Ahead after {int(n):,}, about", _roughly(chance))
+        for n, chance in mode.get("chance_ahead", {}).items()
     )
     if ruin := mode.get("risk_of_ruin"):
-        yield f"{ruin['bankroll']:,} stakes lost in {ruin['plays']:,}", ruin["chance"]
+        yield (
+            f"{ruin['bankroll']:,} stakes lost in {ruin['plays']:,}, about",
+            _roughly(ruin["chance"]),
+        )
     for margin, plays in mode.get("plays_to_settle", {}).items():
         yield f"Plays for RTP ± {margin}", plays
 
@@ -138,6 +145,11 @@ def _cell(row: Sheet) -> list[object]:
         _number(row["win_chance"]),
         f"{row['rtp_percent']:.2f}",
     ]
+
+
+def _roughly(chance: float) -> float:
+    """Two digits, which is all that a convolution on a grid supports."""
+    return float(f"{chance:.2g}")
 
 
 def _is_number(value: object) -> TypeGuard[float]:

@@ -20,7 +20,7 @@ def rank_of_result(engine: Engine, result_x100: int) -> Iterator[Rank]:
         yield float(1 - reached), float(1 - passed)
 
 
-def ranks_of_bet(case: BetCase, reader: Reader) -> Iterator[Rank]:
+def ranks_of_bet(case: BetCase, reader: Reader, *, by_result: bool) -> Iterator[Rank]:
     """One for each move where there are moves; otherwise its result's, or else its payout's."""
     history, terms = case.history, case.in_force().terms
     placed, engine = history.placed, terms.profile.engine if terms.profile else None
@@ -33,7 +33,11 @@ def ranks_of_bet(case: BetCase, reader: Reader) -> Iterator[Rank]:
         for move, _ in outcome.moves:
             loses = float(1 - outcome.course.chance(move.step))
             yield (loses, 1.0) if move.won else (0.0, loses)
-    elif history.results_x100 and (ranks := list(rank_of_result(engine, history.results_x100[0]))):
+    elif (
+        by_result
+        and history.results_x100
+        and (ranks := list(rank_of_result(engine, history.results_x100[0])))
+    ):
         yield from ranks
     elif history.settlements and not history.voided:
         cap = terms.limits(placed.currency).max_payout

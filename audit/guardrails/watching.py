@@ -1,10 +1,14 @@
 """Brings each game's monitor up to its newest play, rewinding first if late events ask for it."""
 
+import logging
 from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import transaction
+from django.utils import timezone
 
 from audit.core.drift import accounts
 from audit.core.drift.departures import COLUMNS, WATCHES
@@ -12,12 +16,14 @@ from audit.core.drift.monitor import Alarm, Budget, Monitor
 from audit.core.drift.reading import Reader
 from audit.core.episodes import DRIFT_METRICS, Episode
 from audit.guardrails import alerts, feed, standing
-from audit.models import Snapshot, Watch
+from audit.models import SetAside, Snapshot, Watch
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
 from rounds.core.catalogue import Catalogue
 from rounds.models import Bet, Round
+
+log = logging.getLogger(__name__)
 
 _LOOK_BACK = (4000, 32_000, 200_000)
 _OF_BETS = ("short", "over", "void")
@@ -29,10 +35,27 @@ def step(ledger: Ledger, *, wait: bool = False) -> bool:
         if not held:
             return False
         more = [
-            _advance(ledger, watch) for watch in Watch.objects.filter(Watch.BEHIND, ledger=ledger)
+            _advance_apart(ledger, watch)
+            for watch in Watch.objects.filter(Watch.BEHIND, ledger=ledger)
         ]
         standing.report_findings(ledger)
     return any(more)
+
+
+def _advance_apart(ledger: Ledger, watch: Watch) -> bool:
+    """A game whose monitor raises an error is set aside, and the others are still watched."""
+    ours: dict[str, Any] = {"ledger": ledger, "kind": "Watch", "subject_id": watch.pk}
+    try:
+        has_more = _advance(ledger, watch)
+    except DatabaseError:
+        raise
+    except Exception as error:
+        log.exception("Set aside the guardrails of %s in %s", watch.game, ledger.name)
+        facts = {"game": watch.game, "subject": f"game:{watch.game}", "error": ascii(error)[:1000]}
+        SetAside.objects.update_or_create(**ours, defaults=facts | {"at": timezone.now()})
+        return False
+    SetAside.objects.filter(**ours).delete()
+    return has_more
 
 
 def _advance(ledger: Ledger, watch: Watch) -> bool:

@@ -1,6 +1,8 @@
 from decimal import Decimal
 from fractions import Fraction
 
+UNCLAIMED = "0"  # The RTP of a draft profile that states none.
+
 
 def interval_of(figure: str) -> tuple[Fraction, Fraction]:
     """A declared figure is rounded: "94.00" stands for 93.995 to 94.005."""

@@ -9,7 +9,7 @@ from typing import Any
 from ledger.core.errors import Refusal
 from ledger.core.progress import Progress, unwatched
 from rounds.core.catalogue import Profile
-from rounds.core.figures import interval_of
+from rounds.core.figures import UNCLAIMED, interval_of
 from rounds.core.money import hundredths
 from rounds.engines.crash import Crash
 from rounds.engines.external import Declared, External
@@ -26,6 +26,8 @@ AHEAD_AFTER = (10, 100, 1000)
 MARGINS_PERCENT = ("1", "0.1")
 _TARGETS_X100 = (101, 110, 150, 200, 300, 500, 1000, 10_000, 100_000, 999_999, 1_000_000)
 _FAST_PLAYS, _PLAIN_PLAYS = 10_000_000, 100_000
+_MOMENTS = {"rtp_percent", "sd", "skewness", "kurtosis"}
+_FEWEST_THAT_DIFFER = 30  # From the commonest result. With fewer, a normal interval misleads.
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,14 @@ def sheet(profile: Profile, strategies: Mapping[str, Strategy], options: Options
     else:
         modes = {name: _mode(engine, strategy, options) for name, strategy in strategies.items()}
     returns = engine.rtp_range()
+    claimed = None if certificate.rtp_percent == UNCLAIMED else certificate.rtp_percent
     return {
         "game": certificate.game,
         "profile": certificate.profile,
         "engine": certificate.engine,
-        "claimed_rtp_percent": certificate.rtp_percent,
+        "claimed_rtp_percent": claimed,
         "rtp_percent_range": returns and [float(100 * end) for end in returns],
-        "claim_holds": _claim_holds(certificate.rtp_percent, returns, modes.get("base")),
+        "claim_holds": claimed and _claim_holds(claimed, returns, modes.get("base")),
         "modes": modes,
         **({"targets": _crash_targets(engine)} if isinstance(engine, Crash) else {}),
         **({"grid": _mines_grid(engine)} if isinstance(engine, Mines) else {}),
@@ -88,7 +91,17 @@ def theory_beside_simulation(engine: Engine, strategy: Strategy, options: Option
             float(jackpots.chance),
         )
     figures = {name: _beside(estimate, theory.get(name)) for name, estimate in seen.items()}
-    return {"plays": plays, "seed": options.seed, "fast": simulation.is_fast, "figures": figures}
+    too_few = plays - max(tally.odds.weights.values()) < _FEWEST_THAT_DIFFER
+    if too_few:
+        for name in figures.keys() & _MOMENTS:
+            figures[name] |= {"interval": None, "agrees": None}
+    return {
+        "plays": plays,
+        "too_few_plays": too_few,
+        "seed": options.seed,
+        "fast": simulation.is_fast,
+        "figures": figures,
+    }
 
 
 def _beside(seen: Estimate, theory: float | None) -> dict[str, Any]:

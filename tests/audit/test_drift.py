@@ -2,6 +2,7 @@
 
 from itertools import islice
 from math import sqrt
+from random import Random
 
 import numpy as np
 import pytest
@@ -228,6 +229,7 @@ def test_what_is_expected_allows_for_floors_and_caps(stake, cap):
             won=(paid := won * (r.result_x100 > target)),
             paid=paid,
             due=paid,
+            cashed_x100=target * bool(paid),
         )
         for r in streams.rounds(1)
     )
@@ -236,3 +238,28 @@ def test_what_is_expected_allows_for_floors_and_caps(stake, cap):
         assert np.mean([expected(reader, bet).mean for bet in bets]) == pytest.approx(
             np.mean([bet.paid / stake for bet in bets]), abs=0.03
         )
+
+
+def test_a_pool_that_large_stakes_fill_and_a_small_one_wins_is_honest():
+    def played():
+        random, pool = Random(1), 0
+        for seen in streams.spins(
+            1, SLOT, "external", stake=lambda r: r.choice((100, 100, 100_000))
+        ):
+            pool += seen.stake // 100
+            seen.jackpot, pool = (pool, 0) if random.random() < 1 / 200 else (0, pool)
+            yield seen
+
+    assert watched(played(), 20_000)[0].alarms == []
+
+
+def test_a_result_that_is_reported_only_for_wins_biases_nothing():
+    def played():
+        for round_, seen in zip(streams.rounds(1), streams.spins(1), strict=False):
+            won = 200 * (round_.result_x100 > 200)
+            result = {"result_x100": round_.result_x100 - 1 if won else None, "bonus": None}
+            yield replace(
+                seen, profile="limbo", params={"target_x100": 200}, won=won, paid=won, **result
+            )
+
+    assert watched(played(), 5000)[0].alarms == []

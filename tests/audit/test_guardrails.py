@@ -9,12 +9,13 @@ import pytest
 from django.utils import timezone
 
 from audit import pipeline
+from audit.core.drift import features
 from audit.guardrails import alerts, feed, standing, windows
 from audit.models import Snapshot
 from audit.simulator import Casino
 from tests.support import streams
 from tests.support.book import Book
-from tests.support.scripts import START, Script, crash, mines
+from tests.support.scripts import START, Script, SoloScript, crash, mines
 from tests.support.shared import events_in
 
 slot = Script("slot", "table")
@@ -244,3 +245,20 @@ def test_each_days_check_is_recorded_once_even_with_no_play(book, command, api):
     assert results == [("mines", "No play"), ("slot", "0 of 4 rows outside the weighted tolerance")]
     assert command("export", "--ledger", "main.journal").out.count("rtp.checked") == 2
     assert "No play" in command("rtp", "--checks").out
+
+
+def test_one_games_error_or_absurd_bet_does_not_blind_the_others(book, command, monkeypatch):
+    ladder = SoloScript("ladder")
+    endless = [ladder.bet(), *(ladder.move(step, 0) for step in range(1, 1200)), ladder.settled(1)]
+    book.record(
+        *ladder.certified(rtp_percent="98"),
+        *endless,
+        *CERTIFIED,
+        *spins(streams.spins(1, streams.thinned(0)), 0, 150),
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(features, "of_picks", lambda *_: 1 / 0)
+        assert pipeline.audit(book.ledger).set_aside == 1
+    assert {alert.game for alert in drifts(book)} == {"slot"}
+    book.audit()
+    assert "ladder" in command("rtp", "--to", "2025-03-02").out

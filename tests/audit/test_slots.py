@@ -200,3 +200,12 @@ def test_a_slots_replay_shows_its_grid_and_names_the_profile_that_was_really_run
     assert all(
         text in shown for text in ("Stops", "]", ", line ", "another certified profile, rtp-92")
     )
+
+
+def test_a_draft_claims_no_rtp_and_too_short_a_simulation_contradicts_nothing(command, tmp_path):
+    draft = tmp_path / "draft.json"
+    draft.write_text('{"engine": "limbo", "rules": {}}')
+    sheet = command("profile", draft)
+    assert (sheet.status, "claims" in sheet.out) == (0, False)
+    short = command("simulate", draft, "--params", '{"target_x100": 1000000}', "--plays", 1000).out
+    assert ("Too few" in short, " outside\n" in short) == (True, False)

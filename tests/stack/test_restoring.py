@@ -41,16 +41,17 @@ def wind_back(site, tmp_path):
 def test_a_whole_ledger_comes_back_from_the_archive_and_its_key(site, tmp_path):
     record(site, *LATER)
     site.run("archive")
+    before = {command: site.run(command).stdout for command in ("export", "checkpoint")}
+    findings = site.json("findings")
     fresh = Site(tmp_path / "elsewhere")
     fresh.environment["ROUNDBOOK_ANCHORS"] = site.environment["ROUNDBOOK_ANCHORS"]
     assert "No key is at hand" in fresh.run("restore", status=2).stderr
     shutil.copytree(site.home / "keys", fresh.home / "keys", dirs_exist_ok=True)
 
     assert fresh.json("restore")["restored"] == len(FIRST) + 3
-    for command in ("export", "checkpoint"):
-        assert fresh.run(command).stdout == site.run(command).stdout
+    assert {command: fresh.run(command).stdout for command in before} == before
     assert fresh.json("verify", "--deep")["ok"]
-    assert fresh.json("findings") == site.json("findings")
+    assert fresh.json("findings") == findings
     assert "Recorded 0. Duplicates 9, conflicts 0" in record(fresh, *FIRST, CONFLICT).stdout
 
 

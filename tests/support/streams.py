@@ -71,6 +71,7 @@ PROFILES = Catalogue(
         ("crash", "crash", "99", {}),
         ("crash-97", "crash", "97", {"return_factor": "0.97"}),
         ("mines", "mines", "99", {}),
+        ("limbo", "limbo", "99", {}),
         ("table", "table", "96", table(SLOT)),
         ("table-88", "table", "88", table(thinned(88))),
         ("external", "external", "96.00", {"modes": {"base": DECLARED}}),

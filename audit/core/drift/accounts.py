@@ -226,6 +226,10 @@ def _sentences(
     for money in evidence["money"][:1]:
         gap, code = int(money["paid"]) - int(money["expected"]), money["currency"]
         staked, at_stake = (currencies.show(a, code) for a in (int(money["staked"]), abs(gap)))
+        if watch.metric.startswith("jackpot"):
+            paid = currencies.show(int(money["jackpots"]), code)
+            yield f"On {staked} staked, jackpots paid {paid}."
+            continue
         yield (
             f"On {staked} staked, players got {money['actual_rtp_percent']:.2f}% against "
             f"{money['theoretical_rtp_percent']:.2f}% ± {money['weighted_tolerance_percent']:.2f}: "

@@ -1,16 +1,20 @@
 """What a settled bet was expected to return, for telling people. No alarm rests on this."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from math import inf, log
 from typing import NamedTuple
 
 from audit.core.drift.observations import Observation
+from audit.core.drift.prospects import Prospect
 from audit.core.drift.reading import Reader
 from rounds.core import money
 from rounds.engines.climbing import Climbing, Course
 from rounds.engines.crash import Crash
 from rounds.engines.interface import Engine
 from rounds.engines.odds import Strategy
+
+_ABSURD = Fraction(10**30)  # An endless ladder would pass what a float can hold.
 
 
 class Expected(NamedTuple):
@@ -31,23 +35,15 @@ def expected(reader: Reader, seen: Observation) -> Expected | None:
         return _of_picks(engine.course_for(Strategy(seen.params)), seen)
     if not isinstance(engine, Engine):
         return None
-    mean, variance = reader.prospect(seen, engine).moments(seen.stake, seen.cap)
-    return Expected(mean or float(profile.certificate.rtp_percent) / 100, variance)
+    prospect = reader.prospect(seen, engine)
+    mean, variance = prospect.moments(seen.stake, seen.cap)
+    is_unknown = type(prospect) is Prospect and not mean
+    return Expected(float(profile.certificate.rtp_percent) / 100 if is_unknown else mean, variance)
 
 
 def rode_to_x100(seen: Observation) -> int:
     """Where a Crash bet left its round: at its cashout, or at the bust."""
-    if not seen.due:
-        return max(seen.result_x100 or 100, 100)
-    cashed_at = -(-100 * seen.due // seen.stake)
-    target_x100 = seen.params.get("target_x100")
-    # The floor and the cap blur the multiplier, so a payout that the target gives is taken for it.
-    if (
-        target_x100
-        and money.payout(seen.stake, money.hundredths(target_x100), seen.cap) == seen.due
-    ):
-        cashed_at = target_x100
-    return max(min(cashed_at, seen.result_x100 or cashed_at), 100)
+    return max(seen.cashed_x100 or seen.result_x100 or 100, 100)
 
 
 def round_variance(bets: Iterable[tuple[int, int]]) -> float:
@@ -67,9 +63,11 @@ def _of_crash(crash: Crash, seen: Observation) -> Expected:
     """Riding on is a fair game until the cap, and from there risks the cap for nothing."""
     left_at = rode_to_x100(seen)
     capped_at = max(100 * seen.cap // seen.stake, 101) if seen.cap else inf
-    aim_x100 = int(min(seen.params.get("target_x100") or max(left_at, 101), capped_at))
-    wins = money.payout(seen.stake, money.hundredths(aim_x100), seen.cap) / seen.stake
-    mean = float(crash.chance_of_winning(aim_x100)) * wins - wins * log(max(left_at / capped_at, 1))
+    aim_x100 = int(min(max(left_at, 101), capped_at, crash.winning_targets[-1]))
+    mean = float(crash.chance_of_winning(aim_x100)) * aim_x100 / 100
+    mean -= aim_x100 / 100 * log(max(left_at / capped_at, 1))
+    if left_at <= capped_at:  # What the floor took is known only once the player has chosen.
+        mean -= seen.stake * seen.cashed_x100 % 100 / (100 * seen.stake)
     return Expected(mean, round_variance([(left_at, 1)]))
 
 
@@ -78,7 +76,9 @@ def _of_picks(course: Course, seen: Observation) -> Expected:
     mean, variance, held = 1.0, 0.0, 1.0
     for step in range(1, len(seen.picks) + 1):
         chance = float(course.chance(step))
-        wins = money.payout(seen.stake, course.multiplier(step), seen.cap) / seen.stake
+        wins = (
+            money.payout(seen.stake, min(course.multiplier(step), _ABSURD), seen.cap) / seen.stake
+        )
         mean, variance, held = (
             mean + chance * wins - held,
             variance + chance * (1 - chance) * wins**2,

@@ -12,7 +12,6 @@ from audit.core.drift.ratios import Sizes, Spread, Survival, Trial, Trials
 from rounds.core import money
 from rounds.engines.climbing import Course
 from rounds.engines.crash import Crash
-from rounds.engines.interface import Engine
 
 Features = Iterator[tuple[str, Hashable]]
 
@@ -31,15 +30,9 @@ def of_round(crash: Crash, bust_x100: int) -> Features:
     yield from _trial("hit", (doubles, doubles), bust_x100 >= _DOUBLE_X100 + (crash.tie == "lose"))
     ends = float(1 - crash.chance_of_reaching(150) + crash.chance_of_reaching(500))
     yield from _trial("ends", (ends, ends), not 150 <= bust_x100 < 500)
-    yield from of_result(crash, bust_x100)
-
-
-def of_result(engine: Engine, result_x100: int | None) -> Features:
-    reached = [float(engine.chance_of_result_from(edge) or 0) for edge in RESULT_EDGES_X100]
-    chances = [(more - fewer,) * 2 for more, fewer in pairwise([*reached, 0])]
-    return _bands(
-        chances, None if result_x100 is None else bisect_right(RESULT_EDGES_X100, result_x100) - 1
-    )
+    from_edge = [float(crash.chance_of_reaching(edge)) for edge in RESULT_EDGES_X100]
+    chances = [(more - fewer, more - fewer) for more, fewer in pairwise([*from_edge, 0])]
+    yield from _bands(chances, bisect_right(RESULT_EDGES_X100, bust_x100) - 1)
 
 
 def of_picks(course: Course, picks: Sequence[bool]) -> Features:
@@ -53,9 +46,7 @@ def picks_as_trials(course: Course, picks: Sequence[bool]) -> Trials:
     return tuple(Trial(chance, chance, won) for chance, won in zip(chances, picks, strict=True))
 
 
-def of_payout(
-    prospect: Prospect, seen: Observation, won: int | None, *, with_bands: bool
-) -> Features:
+def of_payout(prospect: Prospect, seen: Observation, won: int | None) -> Features:
     stake, cap, bands = seen.stake, seen.cap, prospect.bands(seen.stake, seen.cap)
 
     def reaches(feature: str, payout: int) -> Features:
@@ -68,7 +59,7 @@ def of_payout(
     if len(bands) > 1:
         yield from reaches("win", bands[1].from_payout)
         band = None if won is None else bisect_right([each.from_payout for each in bands], won) - 1
-        yield from _bands([each.chance for each in bands], band) if with_bands else ()
+        yield from _bands([each.chance for each in bands], band)
     yield from reaches("hit", stake)
     yield from _spreads(prospect, seen, won)
     if isinstance(prospect, Tabulated):
@@ -84,14 +75,15 @@ def of_bonus_flag(prospect: Prospect, seen: Observation) -> Features:
         )
 
 
-def of_jackpot(prospect: Prospect, seen: Observation) -> Features:
+def of_jackpot(prospect: Prospect, seen: Observation, top_stake: int) -> Features:
+    """A small stake may win a pool that large ones filled, so it is measured by the largest."""
     if prospect.jackpots:
         chance = float(prospect.jackpots.chance)
         yield from _trial(
             "jackpot", (chance, chance), None if seen.won is None else seen.jackpot > 0
         )
     if mean := prospect.jackpot_rtp:
-        yield "jackpot return", Spread(mean, mean, mean**2, seen.jackpot / seen.stake, inf)
+        yield "jackpot return", Spread(mean, mean, mean**2, seen.jackpot / top_stake, inf)
 
 
 def of_payment(paid: int, due: int) -> Features:

@@ -6,6 +6,7 @@ import msgspec
 from audit.core.bets import JudgedBet
 from audit.core.rounds import JudgedRound
 from rounds.engines.climbing import ClimbOutcome
+from rounds.engines.instant import floor_x100
 from rounds.engines.interface import Wrong
 
 Segment = tuple[str, str]  # A dimension and one of its values.
@@ -35,6 +36,7 @@ class Observation(msgspec.Struct, array_like=True, gc=False):
     country: str | None = None
     device: str | None = None
     channel: str | None = None
+    cashed_x100: int = 0  # Where it left a shared round, if it won.
 
     @property
     def stake_level(self) -> str:
@@ -112,4 +114,7 @@ def of_bet(judged: JudgedBet) -> Observation | None:
         country=placed.country,
         device=placed.device,
         channel=placed.channel,
+        cashed_x100=floor_x100(outcome.multiplier)
+        if is_shared and outcome and outcome.multiplier
+        else 0,
     )

@@ -18,13 +18,12 @@ from rounds.engines.climbing import Climbing
 from rounds.engines.crash import Crash
 from rounds.engines.external import External
 from rounds.engines.interface import Engine, Play, Wrong
-from rounds.engines.limbo import Limbo
 from rounds.engines.odds import Odds, Strategy
 from rounds.maths.simulation import Simulation
 
 # A slot with no exact odds is simulated, but only once it has been played enough to be worth it.
 SIMULATE_AFTER_PLAYS = 2000
-_FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 200_000
+_FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 100_000
 _MOST_REMEMBERED = 4096
 
 _simulated: dict[bytes, Odds] = {}
@@ -35,6 +34,7 @@ class Habits(msgspec.Struct):
 
     reports_bonus: bool = False  # A server that never sets the flag has not withheld every bonus.
     plays: dict[str, int] = {}  # By profile, up to SIMULATE_AFTER_PLAYS.
+    top_stakes: dict[str, int] = {}  # By currency, rounded up to a power of two.
     last_voided_round: str | None = None
 
 
@@ -61,7 +61,9 @@ class Reader:
             if seen.round == habits.last_voided_round or not seen.params:
                 return None
             habits.last_voided_round = seen.round
-        key = (*_deciding(seen), habits.reports_bonus, plays >= SIMULATE_AFTER_PLAYS)
+        if seen.stake > (top_stake := habits.top_stakes.get(seen.currency, 0)):
+            top_stake = habits.top_stakes[seen.currency] = 1 << (seen.stake - 1).bit_length()
+        key = (*_deciding(seen), habits.reports_bonus, top_stake, plays >= SIMULATE_AFTER_PLAYS)
         if key not in self._reads:
             if len(self._reads) >= _MOST_REMEMBERED:
                 self._reads.clear()
@@ -132,11 +134,10 @@ class Reader:
         if seen.won is not None:
             won = _nearest_possible(prospect, seen, seen.won)
             yield from features.of_payment(seen.won, won) if seen.due is None else ()
-        by_result = isinstance(engine, Limbo) and (seen.result_x100 is not None or won is None)
-        yield from features.of_payout(prospect, seen, won, with_bands=not by_result)
-        yield from features.of_result(engine, seen.result_x100) if by_result else ()
+        # Not by its `result_x100`, which a server may report for some outcomes and not others.
+        yield from features.of_payout(prospect, seen, won)
         yield from features.of_bonus_flag(prospect, seen) if self.habits.reports_bonus else ()
-        yield from features.of_jackpot(prospect, seen)
+        yield from features.of_jackpot(prospect, seen, self.habits.top_stakes[seen.currency])
 
     def _of_void(self, seen: Observation, engine: Engine) -> features.Features:
         if isinstance(engine, Crash):

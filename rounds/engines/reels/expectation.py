@@ -17,9 +17,16 @@ from rounds.engines.reels.wins import best_on_line
 
 Chances = dict[int, Fraction]
 
+_MOST_RESPINNING = 120  # Cells times respins. Beyond it, the exact fractions take minutes.
+
 
 def uncapped_rtp(rules: ReelsRules, mode: Mode) -> Fraction | None:
     if rules.cascades or rules.pays == "clusters":
+        return None
+    if (
+        rules.hold_and_win
+        and rules.width * rules.rows * rules.hold_and_win.respins > _MOST_RESPINNING
+    ):
         return None
     reels, feature = rules.reels[mode.reels], rules.free_spins
     won, awarded = Fraction(0), {mode.free_spins or 0: Fraction(1)}
