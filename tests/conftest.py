@@ -91,3 +91,8 @@ def own_postgresql():
     need(postgresql_programs(), "PostgreSQL's server")
     with postgresql() as server:
         yield server
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Gzip holds the time, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None
