@@ -33,6 +33,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "worker_class": "gthread",
             "threads": THREADS,
             "keepalive": 75,
+            "limit_request_line": 8190,  # The most that gunicorn allows.
             "timeout": 120,
             "graceful_timeout": _STOP_WITHIN_SECONDS,
             "preload_app": True,

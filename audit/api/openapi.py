@@ -25,6 +25,10 @@ _ERRORS = {
     "429": "Too many requests: wait for `Retry-After` seconds.",
     "503": "The storage could not be used: try again.",
 }
+_TOO_LONG = {  # Answered by gunicorn, before the request reaches Django.
+    "description": "The request line is over 8,190 bytes.",
+    "content": {"text/html": {"schema": {"type": "string"}}},
+}
 
 
 class Bearer(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
@@ -52,6 +56,7 @@ class Schema(AutoSchema):
             }
             for status, meaning in _ERRORS.items():
                 operation["responses"][status] = {"description": meaning, "content": error}
+            operation["responses"]["414"] = _TOO_LONG
         return operation
 
 

@@ -58,6 +58,15 @@ class Amount(_Value):
     kind = values.Amount
 
 
+class Text(CharField):
+    """DRF would take a number for its digits."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
 def _position(**options: Any) -> IntegerField:
     return IntegerField(min_value=0, max_value=values.MAX_INTEGER, **options)
 
@@ -154,7 +163,7 @@ class ChecksQuery(Paged):
 
 
 class Reasoned(Strict):
-    reason = CharField(help_text="Kept for good, so it must hold no personal data.")
+    reason = Text(help_text="Kept for good, so it must hold no personal data.")
 
 
 class Silence(Reasoned):
@@ -162,7 +171,7 @@ class Silence(Reasoned):
 
 
 class Acknowledgement(Reasoned):
-    subject = CharField(trim_whitespace=False)
+    subject = Text(trim_whitespace=False)
     game = Name()
     kind = ChoiceField([kind.value for kind in Kind], required=False)
 

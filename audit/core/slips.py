@@ -1,6 +1,7 @@
 """The usual ways in which a server's maths differs from its profile's, each as another engine."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import floor, prod
@@ -75,8 +76,9 @@ def other_busts(crash: Crash, link: Link) -> Iterator[tuple[str, int]]:
 def other_payouts(stake: int, multiplier: Fraction) -> Iterator[tuple[str, int]]:
     """The floats here only imitate a faulty server; nothing is ever due by them."""
     yield NEAREST, to_nearest(stake * multiplier)
-    yield FLOATS, floor(stake * float(multiplier))
-    yield FLOATS, floor(stake / 100 * float(multiplier) * 100)
+    with suppress(OverflowError):
+        yield FLOATS, floor(stake * float(multiplier))
+        yield FLOATS, floor(stake / 100 * float(multiplier) * 100)
 
 
 _Formula = Callable[[Mines, int, int], Fraction]

@@ -85,6 +85,9 @@ def test_the_openapi_document_is_true(site, tmp_path):
     )
     (tmp_path / "schemathesis.toml").write_text(
         f"""
+        [checks.negative_data_rejection]
+        expected-statuses = [400, 401, 403, 404, 405, 406, 409, 413, 414, 415, 422]
+
         [parameters]
         "path.ledger" = "main"
         "path.game" = "crash"

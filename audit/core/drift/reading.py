@@ -34,7 +34,7 @@ class Habits(msgspec.Struct):
 
     reports_bonus: bool = False  # A server that never sets the flag has not withheld every bonus.
     plays: dict[str, int] = {}  # By profile, up to SIMULATE_AFTER_PLAYS.
-    top_stakes: dict[str, int] = {}  # By currency, rounded up to a power of two.
+    top_stake_bits: dict[str, int] = {}  # By currency. Stakes themselves may pass 64 bits.
     last_voided_round: str | None = None
 
 
@@ -61,9 +61,10 @@ class Reader:
             if seen.round == habits.last_voided_round or not seen.params:
                 return None
             habits.last_voided_round = seen.round
-        if seen.stake > (top_stake := habits.top_stakes.get(seen.currency, 0)):
-            top_stake = habits.top_stakes[seen.currency] = 1 << (seen.stake - 1).bit_length()
-        key = (*_deciding(seen), habits.reports_bonus, top_stake, plays >= SIMULATE_AFTER_PLAYS)
+        top_bits = habits.top_stake_bits[seen.currency] = max(
+            habits.top_stake_bits.get(seen.currency, 0), (seen.stake - 1).bit_length()
+        )
+        key = (*_deciding(seen), habits.reports_bonus, top_bits, plays >= SIMULATE_AFTER_PLAYS)
         if key not in self._reads:
             if len(self._reads) >= _MOST_REMEMBERED:
                 self._reads.clear()
@@ -137,7 +138,9 @@ class Reader:
         # Not by its `result_x100`, which a server may report for some outcomes and not others.
         yield from features.of_payout(prospect, seen, won)
         yield from features.of_bonus_flag(prospect, seen) if self.habits.reports_bonus else ()
-        yield from features.of_jackpot(prospect, seen, self.habits.top_stakes[seen.currency])
+        yield from features.of_jackpot(
+            prospect, seen, 1 << self.habits.top_stake_bits[seen.currency]
+        )
 
     def _of_void(self, seen: Observation, engine: Engine) -> features.Features:
         if isinstance(engine, Crash):
