@@ -6,10 +6,11 @@ from itertools import chain
 from django.utils import timezone
 
 from audit.core import explaining
+from audit.core.bet_reports import BetReport
 from audit.core.findings import Finding, Verdict
 from audit.models import Alert, FindingRecord
 from audit.pipeline import Summary
-from audit.replay.reports import BetReport, RoundReport
+from audit.replay.reports import RoundReport
 from ledger.cli.terminal import Terminal, counted
 from rounds.core.money import Currencies
 

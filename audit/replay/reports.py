@@ -6,47 +6,17 @@ from typing import Any, NamedTuple
 
 from audit import findings
 from audit.core import explaining, subjects
-from audit.core.bets import JudgedBet, judge_bet
+from audit.core.bet_reports import BetReport
+from audit.core.bets import judge_bet
 from audit.core.findings import Finding, Kind, Mark, Verdict
 from audit.core.hints import hint_bet
-from audit.core.rounds import Basis, JudgedRound
+from audit.core.rounds import JudgedRound
 from audit.replay import loading, queue
 from ledger.models import Ledger
 from rounds import queries
 from rounds.core.catalogue import Catalogue, Terms
 from rounds.core.histories import History
 from rounds.models import Bet, Round
-
-
-class BetReport(NamedTuple):
-    judged: JudgedBet
-    verdict: Verdict
-    findings: list[Finding]
-
-    def outline(self) -> dict[str, Any]:
-        judged, case = self.judged, self.judged.case
-        placed, profile = case.history.placed, judged.terms.profile
-        return {
-            "game": case.game,
-            "bet": case.name,
-            "verdict": self.verdict,
-            "due": None if judged.due is None else str(judged.due),
-            "paid": str(case.history.paid),
-            "stake": placed and str(placed.stake),
-            "currency": placed and placed.currency,
-            "player": placed and placed.player,
-            "round": placed and placed.round,
-            "profile": profile and profile.name,
-            "from_seed": judged.basis is Basis.SEED,
-            "summary": explaining.summary(judged),
-            "findings": [finding.as_json() for finding in self.findings],
-        }
-
-    def as_json(self) -> dict[str, Any]:
-        return self.outline() | {
-            "steps": [step._asdict() for step in explaining.bet_steps(self.judged)],
-            "entries": [entry.index for entry in self.judged.case.history.entries],
-        }
 
 
 class RoundReport(NamedTuple):

@@ -27,7 +27,9 @@ def of_round(crash: Crash, bust_x100: int) -> Features:
     if bust_x100 > 100 and reached > passed:
         yield "flight", Survival(reached / flies, passed / flies)
     doubles = float(crash.chance_of_winning(_DOUBLE_X100))
-    yield from _trial("hit", (doubles, doubles), bust_x100 >= _DOUBLE_X100 + (crash.tie == "lose"))
+    yield from _trial(
+        "hit", (doubles, doubles), bust_x100 >= crash.least_winning_bust_x100(_DOUBLE_X100)
+    )
     ends = float(1 - crash.chance_of_reaching(150) + crash.chance_of_reaching(500))
     yield from _trial("ends", (ends, ends), not 150 <= bust_x100 < 500)
     from_edge = [float(crash.chance_of_reaching(edge)) for edge in RESULT_EDGES_X100]

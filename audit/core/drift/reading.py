@@ -148,7 +148,8 @@ class Reader:
             if target_x100 and seen.result_x100 is not None:
                 chance = float(engine.chance_of_winning(target_x100))
                 yield from features.of_void(
-                    (chance, chance), seen.result_x100 >= target_x100 + (engine.tie == "lose")
+                    (chance, chance),
+                    seen.result_x100 >= engine.least_winning_bust_x100(target_x100),
                 )
         elif isinstance(engine, Climbing):
             # Only winners can be left unfinished, so voiding those is no sign of anything.

@@ -1,12 +1,11 @@
 """Judges a pack's bet from its entries alone, by the same code as the audit."""
 
-from typing import Any, NamedTuple
-
 from audit.core import explaining, subjects
-from audit.core.bets import JudgedBet, judge_bet
+from audit.core.bet_reports import BetReport
+from audit.core.bets import judge_bet
 from audit.core.cases import BetCase
 from audit.core.evidence.packs import Pack
-from audit.core.findings import Finding, Kind, Verdict
+from audit.core.findings import Kind
 from audit.core.hints import hint_bet
 from audit.core.rounds import JudgedRound, LinkProof, RoundCase, judge_round
 from audit.core.wording import moment
@@ -18,25 +17,7 @@ from rounds.core.money import Currencies
 from rounds.core.stored import Recorded
 
 
-class Replayed(NamedTuple):
-    judged: JudgedBet
-    verdict: Verdict
-    findings: list[Finding]
-
-    def as_json(self) -> dict[str, Any]:
-        judged, case = self.judged, self.judged.case
-        return {
-            "game": case.game,
-            "bet": case.name,
-            "verdict": self.verdict,
-            "due": None if judged.due is None else str(judged.due),
-            "paid": str(case.history.paid),
-            "summary": explaining.summary(judged),
-            "findings": [finding.as_json() for finding in self.findings],
-        }
-
-
-def replay(pack: Pack) -> Replayed:
+def replay(pack: Pack) -> BetReport:
     manifest = pack.manifest
     history = BetHistory(_having(pack, bet=manifest.bet, game=manifest.game))
     certificates = [
@@ -66,10 +47,10 @@ def replay(pack: Pack) -> Replayed:
     ]
     if judged.terms.profile:
         found += subjects.judge_profile(case.game, judged.terms.profile.name, catalogue)
-    return Replayed(judged, judged.shown_verdict(cutoff), found)
+    return BetReport(judged, judged.shown_verdict(cutoff), found)
 
 
-def report(pack: Pack, replayed: Replayed) -> str:
+def report(pack: Pack, replayed: BetReport) -> str:
     manifest, indent = pack.manifest, "\n" + " " * 14
     lines = [
         f"Bet {manifest.bet} of {manifest.game}: {replayed.verdict}",

@@ -37,7 +37,7 @@ class Command(RoundbookCommand):
 
         replayed = replaying.replay(pack)
         if options.json:
-            self.terminal.json({"ok": True, **replayed.as_json()})
+            self.terminal.json({"ok": True, **replayed.conclusion()})
         else:
             self.terminal.say("The pack is authentic. Replayed here from its entries:\n", "green")
             self.terminal.say(replaying.report(pack, replayed))

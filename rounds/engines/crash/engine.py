@@ -85,8 +85,11 @@ class Crash(Engine, frozen=True, kw_only=True):
             return Fraction(0)
         return self.curve.chance_of_reaching(multiplier_x100)
 
+    def least_winning_bust_x100(self, target_x100: int) -> int:
+        return target_x100 + (self.tie == "lose")
+
     def chance_of_winning(self, target_x100: int) -> Fraction:
-        return self.chance_of_reaching(target_x100 + (self.tie == "lose"))
+        return self.chance_of_reaching(self.least_winning_bust_x100(target_x100))
 
     def chance_of_result_from(self, result_x100: int) -> Fraction:
         return self.chance_of_reaching(result_x100)

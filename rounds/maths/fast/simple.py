@@ -16,7 +16,7 @@ class CrashPlayer:
 
     def __init__(self, engine: Crash, strategy: Strategy) -> None:
         target_x100 = strategy.params["target_x100"]
-        needs_x100 = target_x100 + (engine.tie == "lose")
+        needs_x100 = engine.least_winning_bust_x100(target_x100)
         self.unit = hundredths(target_x100)
         self._curve = curve = engine.curve
         self._instant_pays = curve.instant_x100 >= needs_x100

@@ -1,0 +1,44 @@
+"""A judged bet as it is shown, whether it was replayed from the ledger or from a pack."""
+
+from typing import Any, NamedTuple
+
+from audit.core import explaining
+from audit.core.bets import JudgedBet
+from audit.core.findings import Finding, Verdict
+from audit.core.rounds import Basis
+
+
+class BetReport(NamedTuple):
+    judged: JudgedBet
+    verdict: Verdict
+    findings: list[Finding]
+
+    def conclusion(self) -> dict[str, Any]:
+        judged, case = self.judged, self.judged.case
+        return {
+            "game": case.game,
+            "bet": case.name,
+            "verdict": self.verdict,
+            "due": None if judged.due is None else str(judged.due),
+            "paid": str(case.history.paid),
+            "summary": explaining.summary(judged),
+            "findings": [finding.as_json() for finding in self.findings],
+        }
+
+    def outline(self) -> dict[str, Any]:
+        judged = self.judged
+        placed, profile = judged.case.history.placed, judged.terms.profile
+        return self.conclusion() | {
+            "stake": placed and str(placed.stake),
+            "currency": placed and placed.currency,
+            "player": placed and placed.player,
+            "round": placed and placed.round,
+            "profile": profile and profile.name,
+            "from_seed": judged.basis is Basis.SEED,
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return self.outline() | {
+            "steps": [step._asdict() for step in explaining.bet_steps(self.judged)],
+            "entries": [entry.index for entry in self.judged.case.history.entries],
+        }
