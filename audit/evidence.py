@@ -3,7 +3,7 @@
 import msgspec
 from django.utils import timezone
 
-from audit import journal
+from audit import accesses
 from audit.core.cases import BetCase
 from audit.core.evidence import packs, replaying
 from audit.replay import loading, steps
@@ -16,11 +16,6 @@ from rounds.core.nonces import NonceUse
 from rounds.core.stored import decode_entry
 from rounds.core.values import encode
 from rounds.models import Bet, Currency, Game, Link, id_for
-
-
-class Exported(journal.Record, kw_only=True, tag="evidence.exported"):
-    game: str
-    bet: str
 
 
 def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
@@ -51,7 +46,7 @@ def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
         packs.CHECKPOINT: checkpoint.note.encode(),
         **{packs.ATTACHMENTS + digest: content for digest, content in pack.attachments.items()},
     }
-    journal.write(ledger, [Exported(at=manifest.made_at, game=case.game, bet=case.name)], by)
+    accesses.exported(ledger, by, f"evidence of {case.game} bet:{case.name}", [bet.player])
     return packs.seal(manifest, files, keys.signer(checkpoint.origin))
 
 

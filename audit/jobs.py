@@ -14,12 +14,13 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django.utils import timezone
 
-from audit import crosschecking, journal
+from audit import crosschecking, journal, pipeline
 from audit.guardrails import standing, watching, windows
 from audit.models import JobRun, ReplayTask
 from audit.notifying import delivery
 from audit.replay import queue, steps, worker
-from ledger import archive, reading, signing, timestamps
+from audit.totals import hours
+from ledger import archive, signing, timestamps
 from ledger.core.errors import Refusal, Unreachable
 from ledger.core.progress import Progress
 from ledger.ledgers import operator_ledgers
@@ -62,6 +63,7 @@ def schedule() -> list[Job]:
         Job("guardrails", _guardrails, timedelta(seconds=5)),
         Job("silence", lambda ledger, _: standing.report_silence(ledger), timedelta(seconds=20)),
         Job("notify", _notify, timedelta(seconds=5)),
+        Job("totals", _totals, timedelta(seconds=30)),
         Job("rtp_check", _rtp_check, timedelta(minutes=10)),
         Job("sweep", _sweep, timedelta(seconds=10)),
         Job("checkpoint", _checkpoint, settings.ROUNDBOOK_CHECKPOINT_EVERY),
@@ -165,12 +167,14 @@ def _notify(ledger: Ledger, _: Progress) -> None:
         raise Unreachable(" ".join(f"{route}: {error}" for route, error in errors.items()))
 
 
+def _totals(ledger: Ledger, _: Progress) -> bool:
+    # On a backlog, an hour would be stale again as soon as it was totalled.
+    return pipeline.backlog(ledger) < projector.BATCH_ENTRIES and hours.step(ledger)
+
+
 def _rtp_check(ledger: Ledger, _: Progress) -> None:
     """Not on a backlog, since what it records can never be put right."""
-    behind = (
-        reading.current_size(ledger) - projector.position(ledger) + queue.subjects_waiting(ledger)
-    )
-    if behind < projector.BATCH_ENTRIES:
+    if pipeline.backlog(ledger) < projector.BATCH_ENTRIES:
         windows.check_daily(ledger)
 
 

@@ -40,6 +40,12 @@ def write(ledger: Ledger, records: Sequence[Record], sender: str = SERVICE) -> N
     appending.append(_journal_of(ledger), appending.seal_all(drafts, sender))
 
 
+def write_one(ledger: Ledger, record: Record, sender: str = SERVICE) -> int:
+    """Returns its entry's index. Call inside a transaction."""
+    write(ledger, [record], sender)
+    return size(ledger) - 1
+
+
 def check_reason(reason: str) -> None:
     """Why someone decided something, which is kept for good."""
     try:
@@ -64,13 +70,20 @@ def read(
     ledger: Ledger, *types: type[R], span: range | None = None
 ) -> Iterator[list[tuple[R, str]]]:
     """The records of those types, with their senders, a page at a time."""
+    for page in read_numbered(ledger, *types, span=span):
+        yield [(record, sender) for _, record, sender in page]
+
+
+def read_numbered(
+    ledger: Ledger, *types: type[R], span: range | None = None
+) -> Iterator[list[tuple[int, R, str]]]:
     span = range(size(ledger)) if span is None else span
     by_tag = {kind.__struct_config__.tag: kind for kind in types}
     for rows in reading.pages(_journal_of(ledger), span.start, span.stop, "body"):
-        envelopes = [read_envelope(body) for _, body in rows]
+        envelopes = [(index, read_envelope(body)) for index, body in rows]
         yield [
-            (msgspec.json.decode(envelope.event, type=kind), envelope.sender)
-            for envelope in envelopes
+            (index, msgspec.json.decode(envelope.event, type=kind), envelope.sender)
+            for index, envelope in envelopes
             if (kind := by_tag.get(msgspec.json.decode(envelope.event, type=_Tagged).type))
         ]
 

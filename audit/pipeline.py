@@ -6,11 +6,12 @@ from datetime import datetime
 
 from django.db import transaction
 
-from audit import findings, journal
+from audit import accesses, findings, journal
 from audit.core.findings import Kind
 from audit.guardrails import alerts, watching, windows
 from audit.models import BetJudgement, Replays, RoundJudgement, SetAside, Tally, Watch
 from audit.replay import queue, steps, tallies, worker
+from audit.totals import hours
 from ledger import reading
 from ledger.core.progress import Progress, unwatched
 from ledger.models import Ledger
@@ -38,6 +39,14 @@ def audit(ledger: Ledger, as_of: datetime | None = None, progress: Progress = un
     cutoff = steps.cutoff(as_of)
     catch_up_projections(ledger, progress)
     steps.sweep(ledger, cutoff)
+    catch_up_judgements(ledger, cutoff, progress)
+    progress("Running guardrails", 0, None)
+    while watching.step(ledger, wait=True):
+        pass
+    return summary(ledger)
+
+
+def catch_up_judgements(ledger: Ledger, cutoff: datetime, progress: Progress = unwatched) -> None:
 
     due = queue.waiting(ledger).filter(revision__lte=queue.state(ledger).revision)
     done, total = 0, queue.subjects_waiting(ledger)
@@ -46,11 +55,6 @@ def audit(ledger: Ledger, as_of: datetime | None = None, progress: Progress = un
             catch_up_projections(ledger, progress)  # A rebuild may have begun.
         done += judged
         progress("Replaying", min(done, total), total)
-
-    progress("Running guardrails", 0, None)
-    while watching.step(ledger, wait=True):
-        pass
-    return summary(ledger)
 
 
 def catch_up_entries(ledger: Ledger, progress: Progress = unwatched) -> None:
@@ -78,6 +82,12 @@ def summary(ledger: Ledger) -> Summary:
         acknowledged_alerts=alerts.open_alerts(ledger).exclude(acknowledged_by=None).count(),
         set_aside=SetAside.objects.filter(ledger=ledger).count(),
     )
+
+
+def backlog(ledger: Ledger) -> int:
+    """How many entries and subjects wait."""
+    unread = reading.current_size(ledger) - projector.position(ledger)
+    return max(unread, 0) + queue.subjects_waiting(ledger)
 
 
 def is_caught_up(ledger: Ledger) -> bool:
@@ -123,5 +133,7 @@ def _forget(ledger: Ledger) -> None:
             journal.lock(ledger)
             findings.restore_from_journal(ledger)
             Watch.objects.filter(ledger=ledger).delete()
+            hours.forget(ledger)
             alerts.restore_from_journal(ledger)
             windows.restore_from_journal(ledger)
+            accesses.restore_from_journal(ledger)

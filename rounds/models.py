@@ -73,6 +73,7 @@ class Currency(Subject):
 
 class Seed(Subject):
     is_chain = models.BooleanField()
+    hash = NameField(null=True)
     committed_at = models.DateTimeField(null=True)
     revealed_at = models.DateTimeField(null=True)
 
@@ -80,7 +81,8 @@ class Seed(Subject):
         indexes = [
             models.Index(
                 fields=["ledger", "committed_at"], condition=Q(is_chain=True), name="seed_chain"
-            )
+            ),
+            models.Index(fields=["ledger", "hash"], name="seed_hash"),
         ]
 
 
@@ -139,6 +141,7 @@ class Bet(Played):
     class Meta(Played.Meta):
         indexes = [
             models.Index(fields=["ledger", "game", "at"], name="bet_time"),
+            models.Index(fields=["ledger", "at"], name="bet_time_in_any_game"),
             models.Index(fields=["ledger", "player", "at"], name="bet_player"),
             models.Index(
                 fields=["ledger", "round", "game"],
@@ -168,6 +171,7 @@ class Link(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["ledger", "seed", "nonce"], name="link_nonce"),
+            models.Index(fields=["ledger", "reported"], name="link_reported"),
             models.Index(
                 fields=["ledger", "seed", "nonce"],
                 condition=Q(needs_check=True),
@@ -179,3 +183,14 @@ class Link(models.Model):
                 name="link_known",
             ),
         ]
+
+
+class Stretch(models.Model):
+    """When the events of so many consecutive entries happened. It is numbered by the first."""
+
+    ENTRIES = 2048
+
+    id = models.BigIntegerField(primary_key=True)
+    ledger = ledger_key()
+    earliest = models.DateTimeField()
+    latest = models.DateTimeField()

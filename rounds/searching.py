@@ -1,19 +1,22 @@
 """Finding entries by what their events say."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from ledger import reading
 from ledger.models import Entry, Ledger
 from ledger.sql import bulk
+from rounds import queries
+from rounds.core.events import Event
 from rounds.core.identity import KEY_SEPARATOR
 from rounds.core.stored import Recorded, decode_entry
-from rounds.models import Bet
+from rounds.models import Bet, Stretch, id_for
 from rounds.projection import projector
 
 MOST_SCANNED = 100_000
 _SCAN_PAGE = 2000
+_AMOUNTS = ("stake", "payout", "refund", "amount")
 
 
 class Found(NamedTuple):
@@ -29,18 +32,48 @@ def search(
     limit: int = 100,
     since: datetime | None = None,
     until: datetime | None = None,
+    min_amount: int | None = None,
+    max_amount: int | None = None,
 ) -> Found:
     """Entries whose fields equal those wanted. It may stop short, and then says where to resume."""
     found: list[tuple[Recorded, bytes]] = []
-    for scanned, (index, body) in enumerate(_candidates(ledger, wanted, start)):
+    for scanned, (index, body) in enumerate(_candidates(ledger, wanted, start, since, until)):
         if len(found) == limit or scanned == MOST_SCANNED:
             return Found(found, index)
         entry = decode_entry(index, body)
         at = entry.event.at
-        in_period = not (since and at < since) and not (until and at >= until)
-        if in_period and all(_field(entry, name) == value for name, value in wanted.items()):
+        if (
+            not (since and at < since)
+            and not (until and at >= until)
+            and all(_field(entry, name) == value for name, value in wanted.items())
+            and _is_between(amount_of(entry.event), min_amount, max_amount)
+        ):
             found.append((entry, body))
     return Found(found, None)
+
+
+def players_of(ledger: Ledger, entries: Sequence[Recorded]) -> list[str | None]:
+    """Whose each entry is. Only a `bet.placed` says so itself."""
+    names = [(getattr(e.event, "bet", ""), getattr(e.event, "game", "")) for e in entries]
+    bets = queries.by_name(ledger, Bet, {name for name in names if name[0]})
+    players = {bet.full_name: bet.player for bet in bets}
+    return [
+        getattr(entry.event, "player", None) or players.get(name)
+        for entry, name in zip(entries, names, strict=True)
+    ]
+
+
+def amount_of(event: Event) -> int | None:
+    """The one that the event is about."""
+    return next((getattr(event, name) for name in _AMOUNTS if hasattr(event, name)), None)
+
+
+def _is_between(amount: int | None, least: int | None, most: int | None) -> bool:
+    if least is None and most is None:
+        return True
+    return (
+        amount is not None and (least or 0) <= abs(amount) and (most is None or abs(amount) <= most)
+    )
 
 
 def _field(entry: Recorded, name: str) -> Any:
@@ -49,27 +82,48 @@ def _field(entry: Recorded, name: str) -> Any:
     return entry.sender if name == "sender" else getattr(entry.event, name, None)
 
 
-def _candidates(ledger: Ledger, wanted: Mapping[str, str], start: int) -> Iterator[Any]:
+def _candidates(
+    ledger: Ledger,
+    wanted: Mapping[str, str],
+    start: int,
+    since: datetime | None,
+    until: datetime | None,
+) -> Iterator[Any]:
     """Uses an index where one serves, and reads the entries in order where none does."""
-    size = reading.current_size(ledger)
-    indexes: list[int] = []
-    scan_from = start
+    projected, size = projector.position(ledger), reading.current_size(ledger)
     if "id" in wanted:
         keys = (wanted["id"] + KEY_SEPARATOR, wanted["id"] + chr(ord(KEY_SEPARATOR) + 1))
         where = 'ledger_id = {0} AND "key" >= {1} AND "key" < {2}'
-        indexes = [index for (index,) in bulk.probe(Entry, ["index"], where, [(ledger.pk, *keys)])]
-        scan_from = size
-    elif column := next((c for c in ("bet", "player") if c in wanted), None):
+        rows = bulk.probe(Entry, ["index"], where, [(ledger.pk, *keys)])
+        yield from _at(ledger, [index for (index,) in rows if index >= start])
+        return
+    if column := next((c for c in ("bet", "player") if c in wanted), None):
         # Conflicting attempts belong to no bet, so they are found by their id alone.
-        scan_from = max(start, projector.position(ledger))
         where = bulk.equal("ledger_id", "name" if column == "bet" else column)
         rows = bulk.probe(Bet, ["entries"], where, [(ledger.pk, wanted[column])])
-        indexes = [index for (some,) in rows for index in some if index < scan_from]
+        yield from _at(ledger, [i for (some,) in rows for i in some if start <= i < projected])
+    else:
+        for first in _stretches(ledger, start, since, until):
+            stop = min(first + Stretch.ENTRIES, projected)
+            yield from reading.page(ledger, max(first, start), stop, "body")
+    for first in range(max(start, projected), size, _SCAN_PAGE):
+        yield from reading.page(ledger, first, min(first + _SCAN_PAGE, size), "body")
 
-    indexes = sorted(index for index in indexes if index >= start)
+
+def _at(ledger: Ledger, indexes: list[int]) -> Iterator[tuple[int, bytes]]:
+    indexes.sort()
     for first in range(0, len(indexes), _SCAN_PAGE):
         some = indexes[first : first + _SCAN_PAGE]
         bodies = reading.bodies_by_index(ledger, some)
         yield from ((index, bodies[index]) for index in some if index in bodies)
-    for first in range(scan_from, size, _SCAN_PAGE):
-        yield from reading.page(ledger, first, min(first + _SCAN_PAGE, size), "body")
+
+
+def _stretches(
+    ledger: Ledger, start: int, since: datetime | None, until: datetime | None
+) -> list[int]:
+    """Where each one begins that has events in the period."""
+    zero = id_for(ledger.pk, 0)
+    found = Stretch.objects.filter(ledger=ledger, id__gt=zero + start - Stretch.ENTRIES)
+    found = found.filter(latest__gte=since) if since else found
+    found = found.filter(earliest__lt=until) if until else found
+    return [id_ - zero for id_ in found.order_by("id").values_list("id", flat=True)]

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -8,6 +8,7 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from audit import accesses
 from audit.api import bodies
 from audit.api.queries import Strict
 from audit.core.roles import Right
@@ -30,6 +31,9 @@ class LedgerView(APIView):
     @property
     def ledger(self) -> Ledger:
         return self.token.ledger
+
+    def log_view(self, subject: str, players: Iterable[str | None]) -> None:
+        accesses.viewed(self.ledger, self.token.sender, subject, players)
 
     def asked(self, form: type[Strict]) -> dict[str, Any]:
         """The query's parameters."""

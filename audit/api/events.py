@@ -69,9 +69,13 @@ class Events(LedgerView):
     def get(self, request: Request, ledger: str) -> Response:
         """List entries in order. A page may be short or empty while `next` is not null."""
         wanted = self.asked(queries.EventsQuery)
-        bounds = {name: wanted.pop(name, None) for name in ("since", "until", "limit")}
+        bounds = {
+            name: wanted.pop(name, None)
+            for name in ("since", "until", "limit", "min_amount", "max_amount")
+        }
         start = wanted.pop("cursor")
         entries, resume_at = searching.search(self.ledger, wanted, start=start, **bounds)
+        self.log_view("events", searching.players_of(self.ledger, [e for e, _ in entries]))
         next_ = resume_at and replace_query_param(request.build_absolute_uri(), "cursor", resume_at)
         return Response({"results": [_shown(*entry) for entry in entries], "next": next_})
 

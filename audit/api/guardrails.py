@@ -9,6 +9,7 @@ from audit.api.base import LedgerView
 from audit.core.roles import Right
 from audit.guardrails import alerts, windows
 from audit.models import Alert, RtpCheck
+from audit.totals.reading import Window
 
 _DECIDED = {200: answers.Alert, 415: answers.Error}
 
@@ -52,9 +53,7 @@ class Rtp(LedgerView):
     def get(self, request: Request, ledger: str) -> Response:
         """Actual against theoretical RTP over a window of UTC days. It is all one page."""
         asked = self.asked(queries.RtpQuery)
-        window = windows.Window.of(
-            asked.pop("first", None), asked.pop("last", None), asked.pop("days")
-        )
+        window = Window.of(asked.pop("first", None), asked.pop("last", None), asked.pop("days"))
         return Response({"results": windows.table(self.ledger, window, **asked), "next": None})
 
 

@@ -8,7 +8,9 @@ from rest_framework import serializers
 from rest_framework.fields import BooleanField, CharField, ChoiceField, DateField, IntegerField
 
 from audit.core.findings import Kind, Verdict
-from audit.guardrails.windows import CALENDAR, DIMENSIONS, ROLLING_DAYS
+from audit.core.sums import DIMENSIONS
+from audit.guardrails.windows import CALENDAR
+from audit.totals.reading import ROLLING_DAYS
 from rounds.core import forms, values
 from rounds.core.events import EVENT_TYPES
 
@@ -94,6 +96,9 @@ class EventsQuery(Strict):
     player = Name()
     build = Name()
     sender = Name()
+    profile = Name()
+    min_amount = Amount(help_text="A stake, payout, refund or amount, without its sign.")
+    max_amount = Amount()
     since = Time(help_text="Inclusive, by the event's `at`.")
     until = Time(help_text="Exclusive.")
 

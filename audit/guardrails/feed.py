@@ -1,6 +1,6 @@
 """The stored observations: reading them in order, and noting which are new or have changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -31,7 +31,6 @@ def note(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgemen
     for game, at in earliest.items():
         watch, _ = Watch.objects.select_for_update().get_or_create(ledger=ledger, game=game)
         watch.stale_from = min(at, watch.stale_from or at)
-        watch.totals_stale_from = min(at, watch.totals_stale_from or at)
         watch.save()
 
 
@@ -54,12 +53,6 @@ def next_batch(watch: Watch, after: datetime | None) -> Batch | None:
         if observed
     ]
     return Batch([decode(row[-1]) for row in sorted(rows)], through, not cut_short)
-
-
-def since(watch: Watch, after: datetime | None) -> Iterator[Observation]:
-    while batch := next_batch(watch, after):
-        observations, after, _ = batch
-        yield from observations
 
 
 def latest(

@@ -1,42 +1,25 @@
 """The regulator's table: actual against theoretical RTP over a window, and its daily check."""
 
 from collections import defaultdict
-from datetime import UTC, date, datetime, time, timedelta
-from itertools import groupby
+from datetime import date, timedelta
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
-from msgspec.structs import astuple
 
 from audit import journal
-from audit.core.drift.expecting import expected
-from audit.core.drift.reading import SIMULATE_AFTER_PLAYS, Habits, Reader
-from audit.core.drift.totals import Totalling, Totals
-from audit.guardrails import feed
-from audit.models import DayTotals, RtpCheck, Watch
+from audit.core.drift.totals import Totals
+from audit.models import RtpCheck
+from audit.totals import hours, reading
+from audit.totals.reading import Window
 from ledger.models import Ledger
-from ledger.sql.locks import exclusive
-from rounds import queries
 from rounds.models import Game
 
-DIMENSIONS = ("game", "profile", "stake", "channel")
 CALENDAR = {"day": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
-ROLLING_DAYS = 30
+_CHECKED = ("game", "profile", "stake", "channel")
 _MOST_ROWS_RECORDED = 60
-
-
-class Window(NamedTuple):
-    first: date
-    last: date
-
-    @classmethod
-    def of(cls, first: date | None, last: date | None, days: int = ROLLING_DAYS) -> "Window":
-        """With no first day, it is so many days to the last, which is today unless given."""
-        last = last or timezone.now().date()
-        return cls(first or date.fromordinal(max(last.toordinal() - days + 1, 1)), last)
 
 
 class Checked(journal.Record, kw_only=True, tag="rtp.checked"):
@@ -54,15 +37,13 @@ def table(
     game: str | None = None,
 ) -> list[dict[str, Any]]:
     """A row for each game, slice and currency: for the window, or `each` day, month or year."""
-    refresh(ledger)
-    days = DayTotals.objects.filter(watch__ledger=ledger, dimension=by, day__range=window)
-    days = days.filter(watch__game=game) if game else days
+    hours.refresh(ledger)
     sums: dict[tuple[str, str, str, str], Totals] = defaultdict(Totals)
-    for name, day, value, currency, totals in days.order_by("day").values_list(
-        "watch__game", "day", "value", "currency", "totals"
-    ):
+    for name, day, found in reading.by_day(ledger, window, game):
         period = day.strftime(CALENDAR[each]) if each else f"{window.first}/{window.last}"
-        sums[name, period, value, currency] += Totals(*totals)
+        for value, by_currency in found.slices.get(by, {}).items():
+            for currency, totals in by_currency.items():
+                sums[name, period, value, currency] += totals
     return [
         {
             "game": name,
@@ -84,14 +65,13 @@ def check_daily(ledger: Ledger) -> None:
     for game in sorted(
         set(Game.objects.filter(ledger=ledger).values_list("name", flat=True)) - set(done)
     ):
-        rows = [row for by in DIMENSIONS for row in table(ledger, window, by, game=game)]
+        rows = [row for by in _CHECKED for row in table(ledger, window, by, game=game)]
         rows.sort(key=lambda row: (row["by"] != "game", row["within_weighted_tolerance"]))
         record = Checked(
             at=now, game=game, first=window.first, last=window.last, rows=rows[:_MOST_ROWS_RECORDED]
         )
         with transaction.atomic():
-            journal.write(ledger, [record])
-            _keep(ledger, record)
+            _keep(ledger, journal.write_one(ledger, record), record)
 
 
 def checks(ledger: Ledger) -> QuerySet[RtpCheck]:
@@ -112,53 +92,13 @@ def check_as_json(check: RtpCheck) -> dict[str, Any]:
 
 def restore_from_journal(ledger: Ledger) -> None:
     RtpCheck.objects.filter(ledger=ledger).delete()
-    for page in journal.read(ledger, Checked):
-        for record, _ in page:
-            _keep(ledger, record)
+    for page in journal.read_numbered(ledger, Checked):
+        for index, record, _ in page:
+            _keep(ledger, index, record)
 
 
-def refresh(ledger: Ledger) -> None:
-    """Total again each day from the first that has changed."""
-    with exclusive(ledger, "totals"):
-        for watch in Watch.objects.filter(ledger=ledger, totals_stale_from__isnull=False):
-            with transaction.atomic():
-                # Dropped with the mark, so that a crash leaves a gap for the next refresh to fill.
-                stale_from = Watch.objects.select_for_update().get(pk=watch.pk).totals_stale_from
-                assert stale_from
-                watch.days.filter(day__gte=stale_from.date()).delete()
-                Watch.objects.filter(pk=watch.pk).update(totals_stale_from=None, is_totalling=True)
-        for watch in Watch.objects.filter(ledger=ledger, is_totalling=True):
-            _total_new_days(ledger, watch)
-            Watch.objects.filter(pk=watch.pk).update(is_totalling=False)
-
-
-def _total_new_days(ledger: Ledger, watch: Watch) -> None:
-    latest = watch.days.order_by("day").values_list("day", flat=True).last()
-    after = datetime.combine(latest, time.max, UTC) if latest else None
-    profiles = queries.catalogue(ledger, watch.game).profiles
-    reader = Reader(profiles, Habits(plays=dict.fromkeys(profiles, SIMULATE_AFTER_PLAYS)))
-    for day, played in groupby(feed.since(watch, after), lambda seen: seen.at.date()):
-        slices: dict[tuple[str, str, str], Totalling] = defaultdict(Totalling)
-        for seen in played:
-            if expectation := expected(reader, seen):
-                values = ("", seen.profile, seen.stake_level, seen.channel or "")
-                for dimension, value in zip(DIMENSIONS, values, strict=True):
-                    slices[dimension, value, seen.currency].add(seen, expectation)
-        DayTotals.objects.bulk_create(
-            DayTotals(
-                watch=watch,
-                day=day,
-                dimension=dimension,
-                value=value,
-                currency=currency,
-                totals=list(astuple(each.totals())),
-            )
-            for (dimension, value, currency), each in slices.items()
-        )
-
-
-def _keep(ledger: Ledger, record: Checked) -> None:
-    kept = {"checked_at": record.at, "rows": record.rows}
+def _keep(ledger: Ledger, index: int, record: Checked) -> None:
+    kept = {"checked_at": record.at, "rows": record.rows, "entry": index}
     RtpCheck.objects.update_or_create(
         ledger=ledger, game=record.game, day=record.last, defaults=kept
     )

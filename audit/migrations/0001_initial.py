@@ -32,27 +32,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Token",
-            fields=[
-                ("id", ledger.fields.NameField(primary_key=True, serialize=False)),
-                ("role", ledger.fields.NameField()),
-                ("name", models.TextField()),
-                ("digest", ledger.fields.NameField(unique=True)),
-                ("created_at", models.DateTimeField()),
-                ("expires_at", models.DateTimeField(null=True)),
-                ("revoked_at", models.DateTimeField(null=True)),
-                (
-                    "ledger",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="ledger.ledger",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Watch",
+            name="Access",
             fields=[
                 (
                     "id",
@@ -60,11 +40,11 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("game", ledger.fields.NameField()),
-                ("stale_from", models.DateTimeField(null=True)),
-                ("totals_stale_from", models.DateTimeField(null=True)),
-                ("is_in_pass", models.BooleanField(default=False)),
-                ("is_totalling", models.BooleanField(default=False)),
+                ("at", models.DateTimeField()),
+                ("by", ledger.fields.NameField()),
+                ("action", ledger.fields.NameField()),
+                ("subject", models.TextField()),
+                ("players", ledger.fields.ListField()),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -73,53 +53,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="ledger.ledger",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Snapshot",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("through", models.DateTimeField()),
-                ("observed", models.BigIntegerField()),
-                ("state", models.BinaryField()),
-                (
-                    "watch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="snapshots",
-                        to="audit.watch",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="DayTotals",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("day", models.DateField()),
-                ("dimension", ledger.fields.NameField()),
-                ("value", ledger.fields.NameField()),
-                ("currency", ledger.fields.NameField()),
-                ("totals", ledger.fields.ListField()),
-                (
-                    "watch",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="days",
-                        to="audit.watch",
                     ),
                 ),
             ],
@@ -150,9 +83,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "indexes": [models.Index(fields=["ledger", "game", "at"], name="alert_time")],
-            },
         ),
         migrations.CreateModel(
             name="BetJudgement",
@@ -178,6 +108,9 @@ class Migration(migrations.Migration):
                 ("verdict", ledger.fields.NameField(null=True)),
                 ("due", ledger.fields.ExactIntegerField(null=True)),
                 ("paid", ledger.fields.ExactIntegerField()),
+                ("jackpot", ledger.fields.ExactIntegerField(null=True)),
+                ("funds", ledger.fields.NameField(null=True)),
+                ("traits", models.SmallIntegerField(default=0)),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -191,19 +124,31 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("waiting_since__isnull", False)),
-                        fields=["ledger", "waiting_since"],
-                        name="betjudgement_waiting",
-                    ),
-                    models.Index(
-                        condition=models.Q(("overdue_since__isnull", False)),
-                        fields=["ledger", "overdue_since"],
-                        name="betjudgement_overdue",
-                    ),
-                ],
             },
+        ),
+        migrations.CreateModel(
+            name="DaySums",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("day", models.DateField()),
+                ("sums", models.BinaryField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="FindingRecord",
@@ -239,20 +184,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("cleared_at", None)),
-                        fields=["ledger", "id"],
-                        name="finding_open",
-                    )
-                ],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("ledger", "subject", "game", "kind"), name="finding_key"
-                    )
-                ],
-            },
+        ),
+        migrations.CreateModel(
+            name="HourSums",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("hour", models.DateTimeField()),
+                ("sums", models.BinaryField(default=b"{}")),
+                ("through", models.BigIntegerField()),
+                ("stale_mark", models.BigIntegerField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="JobRun",
@@ -276,11 +233,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once")
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Notice",
@@ -308,15 +260,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("done_at", None)),
-                        fields=["ledger", "id"],
-                        name="notice_waiting",
-                    )
-                ],
-            },
+        ),
+        migrations.CreateModel(
+            name="PlayerAccess",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("player", ledger.fields.NameField(db_index=True)),
+                (
+                    "access",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="seen",
+                        to="audit.access",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="ReplayTask",
@@ -354,11 +317,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "indexes": [
-                    models.Index(fields=["ledger", "cause", "id"], name="replay_task_order")
-                ],
-            },
         ),
         migrations.CreateModel(
             name="RoundJudgement",
@@ -395,18 +353,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("waiting_since__isnull", False)),
-                        fields=["ledger", "waiting_since"],
-                        name="roundjudgement_waiting",
-                    ),
-                    models.Index(
-                        condition=models.Q(("overdue_since__isnull", False)),
-                        fields=["ledger", "overdue_since"],
-                        name="roundjudgement_overdue",
-                    ),
-                ],
             },
         ),
         migrations.CreateModel(
@@ -422,6 +368,7 @@ class Migration(migrations.Migration):
                 ("day", models.DateField()),
                 ("checked_at", models.DateTimeField()),
                 ("rows", models.JSONField()),
+                ("entry", models.BigIntegerField()),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -433,11 +380,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("ledger", "day", "game"), name="rtp_check_once")
-                ],
-            },
         ),
         migrations.CreateModel(
             name="SetAside",
@@ -465,11 +407,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("kind", "subject_id"), name="set_aside_once")
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Tally",
@@ -496,20 +433,201 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("ledger", "kind", "game", "subject", "reason"), name="tally_key"
-                    )
-                ],
-            },
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                ("id", ledger.fields.NameField(primary_key=True, serialize=False)),
+                ("role", ledger.fields.NameField()),
+                ("name", models.TextField()),
+                ("digest", ledger.fields.NameField(unique=True)),
+                ("created_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField(null=True)),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Watch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("stale_from", models.DateTimeField(null=True)),
+                ("is_in_pass", models.BooleanField(default=False)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("through", models.DateTimeField()),
+                ("observed", models.BigIntegerField()),
+                ("state", models.BinaryField()),
+                (
+                    "watch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
+                        to="audit.watch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="access",
+            index=models.Index(fields=["ledger", "at"], name="access_time"),
+        ),
+        migrations.AddIndex(
+            model_name="access",
+            index=models.Index(fields=["ledger", "by", "at"], name="access_by"),
+        ),
+        migrations.AddIndex(
+            model_name="alert",
+            index=models.Index(fields=["ledger", "game", "at"], name="alert_time"),
+        ),
+        migrations.AddIndex(
+            model_name="betjudgement",
+            index=models.Index(
+                condition=models.Q(("waiting_since__isnull", False)),
+                fields=["ledger", "waiting_since"],
+                name="betjudgement_waiting",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="betjudgement",
+            index=models.Index(
+                condition=models.Q(("overdue_since__isnull", False)),
+                fields=["ledger", "overdue_since"],
+                name="betjudgement_overdue",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="betjudgement",
+            index=models.Index(
+                condition=models.Q(("traits__gt", 0)), fields=["ledger", "at"], name="bet_notable"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="betjudgement",
+            index=models.Index(
+                condition=models.Q(("verdict", "faulty")),
+                fields=["ledger", "at"],
+                name="bet_faulty",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="daysums",
+            constraint=models.UniqueConstraint(fields=("ledger", "day", "game"), name="day_sums"),
+        ),
+        migrations.AddIndex(
+            model_name="findingrecord",
+            index=models.Index(
+                condition=models.Q(("cleared_at", None)),
+                fields=["ledger", "id"],
+                name="finding_open",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="findingrecord",
+            constraint=models.UniqueConstraint(
+                fields=("ledger", "subject", "game", "kind"), name="finding_key"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="hoursums",
+            index=models.Index(fields=["ledger", "through"], name="hour_sums_changed"),
+        ),
+        migrations.AddIndex(
+            model_name="hoursums",
+            index=models.Index(
+                condition=models.Q(("stale_mark__isnull", False)),
+                fields=["ledger", "hour"],
+                name="hour_sums_stale",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="hoursums",
+            constraint=models.UniqueConstraint(fields=("ledger", "game", "hour"), name="hour_sums"),
+        ),
+        migrations.AddConstraint(
+            model_name="jobrun",
+            constraint=models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once"),
+        ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(
+                condition=models.Q(("done_at", None)),
+                fields=["ledger", "id"],
+                name="notice_waiting",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="replaytask",
+            index=models.Index(fields=["ledger", "cause", "id"], name="replay_task_order"),
+        ),
+        migrations.AddIndex(
+            model_name="roundjudgement",
+            index=models.Index(
+                condition=models.Q(("waiting_since__isnull", False)),
+                fields=["ledger", "waiting_since"],
+                name="roundjudgement_waiting",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="roundjudgement",
+            index=models.Index(
+                condition=models.Q(("overdue_since__isnull", False)),
+                fields=["ledger", "overdue_since"],
+                name="roundjudgement_overdue",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rtpcheck",
+            constraint=models.UniqueConstraint(
+                fields=("ledger", "day", "game"), name="rtp_check_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="setaside",
+            constraint=models.UniqueConstraint(
+                fields=("kind", "subject_id"), name="set_aside_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="tally",
+            constraint=models.UniqueConstraint(
+                fields=("ledger", "kind", "game", "subject", "reason"), name="tally_key"
+            ),
         ),
         migrations.AddConstraint(
             model_name="watch",
             constraint=models.UniqueConstraint(fields=("ledger", "game"), name="watch_game"),
-        ),
-        migrations.AddIndex(
-            model_name="daytotals",
-            index=models.Index(fields=["watch", "day"], name="day_totals"),
         ),
     ]

@@ -1,7 +1,8 @@
 """All but `service` is derived, from the operator's ledger and the journal beside it."""
 
+from audit.models.accesses import Access, PlayerAccess
 from audit.models.findings import FindingRecord, Tally
-from audit.models.guardrails import Alert, DayTotals, Notice, RtpCheck, Snapshot, Watch
+from audit.models.guardrails import Alert, Notice, RtpCheck, Snapshot, Watch
 from audit.models.replay import (
     BetJudgement,
     Judgement,
@@ -11,15 +12,19 @@ from audit.models.replay import (
     SetAside,
 )
 from audit.models.service import JobRun, Token
+from audit.models.totals import DaySums, HourSums
 
 __all__ = [
+    "Access",
     "Alert",
     "BetJudgement",
-    "DayTotals",
+    "DaySums",
     "FindingRecord",
+    "HourSums",
     "JobRun",
     "Judgement",
     "Notice",
+    "PlayerAccess",
     "ReplayTask",
     "Replays",
     "RoundJudgement",

@@ -13,12 +13,10 @@ class Watch(models.Model):
 
     ledger = ledger_key()
     game = NameField()
-    # The earliest play that is new or has changed since the monitor, or the totals, last looked.
+    # The earliest play that is new or has changed since the monitor last looked.
     stale_from = models.DateTimeField(null=True)
-    totals_stale_from = models.DateTimeField(null=True)
     # A pass runs to the newest play before it rewinds again, so late events cannot starve it.
     is_in_pass = models.BooleanField(default=False)
-    is_totalling = models.BooleanField(default=False)
 
     BEHIND = Q(stale_from__isnull=False) | Q(is_in_pass=True)
 
@@ -35,20 +33,6 @@ class Snapshot(models.Model):
     state = models.BinaryField()
 
 
-class DayTotals(models.Model):
-    """One UTC day of one slice of a game's play, in one currency."""
-
-    watch = models.ForeignKey(Watch, models.CASCADE, db_index=False, related_name="days")
-    day = models.DateField()
-    dimension = NameField()
-    value = NameField()
-    currency = NameField()
-    totals = ListField()
-
-    class Meta:
-        indexes = [models.Index(fields=["watch", "day"], name="day_totals")]
-
-
 class RtpCheck(models.Model):
     """A scheduled check of one game, as the journal records it."""
 
@@ -57,6 +41,7 @@ class RtpCheck(models.Model):
     day = models.DateField()
     checked_at = models.DateTimeField()
     rows = models.JSONField()
+    entry = models.BigIntegerField()  # In the journal.
 
     class Meta:
         constraints = [

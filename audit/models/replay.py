@@ -86,6 +86,16 @@ class BetJudgement(Judgement):
     verdict = NameField(null=True)
     due = ExactIntegerField(null=True)
     paid = ExactIntegerField()
+    jackpot = ExactIntegerField(null=True)
+    funds = NameField(null=True)  # Null for cash.
+    traits = models.SmallIntegerField(default=0)
+
+    class Meta(Judgement.Meta):
+        indexes = [
+            *Judgement.Meta.indexes,
+            models.Index(fields=["ledger", "at"], condition=Q(traits__gt=0), name="bet_notable"),
+            models.Index(fields=["ledger", "at"], condition=Q(verdict="faulty"), name="bet_faulty"),
+        ]
 
 
 class RoundJudgement(Judgement):

@@ -9,6 +9,7 @@ from audit.core.bets import judge_bet
 from audit.core.drift import observations
 from audit.core.findings import Fault, Finding
 from audit.core.hints import hint_bet
+from audit.core.traits import traits_of
 from audit.models import BetJudgement, Judgement, RoundJudgement
 from audit.replay import loading
 from ledger import reading
@@ -39,6 +40,7 @@ def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]
     for bet, judged in zip(
         bets, map(hint_bet, map(judge_bet, loading.bet_cases(ledger, bets))), strict=True
     ):
+        history, placed = judged.case.history, judged.case.history.placed
         judgement = BetJudgement(
             bet_id=bet.id,
             at=bet.at,
@@ -47,7 +49,10 @@ def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]
             verdict=judged.verdict(cutoff),
             observed=_stored(observations.of_bet(judged)),
             due=judged.due,
-            paid=judged.case.history.paid,
+            paid=history.paid,
+            jackpot=history.jackpot or None,
+            funds=placed.funds if placed and placed.funds != "cash" else None,
+            traits=traits_of(judged),
             **_timers(judged.faults_with_round, cutoff),
         )
         results.append(Result(judged.findings(cutoff), judgement))

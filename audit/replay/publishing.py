@@ -11,6 +11,7 @@ from audit.guardrails import feed
 from audit.models import BetJudgement, Judgement, SetAside
 from audit.replay import tallies
 from audit.replay.judging import Docket, Result
+from audit.totals import hours
 from ledger.models import Ledger
 from ledger.sql import bulk
 from rounds.models import Bet, Subject
@@ -46,7 +47,9 @@ def publish(
         [finding for _, result in judged for finding in result.findings],
     )
     tallies.move(ledger, differences)
-    feed.note(ledger, [(_game_of(row), earlier.get(row.id), new) for row, new in judgements])
+    changes = [(_game_of(row), earlier.get(row.id), new) for row, new in judgements]
+    feed.note(ledger, changes)
+    hours.mark(ledger, changes)
 
 
 def _unjudged(bet: Bet, earlier: dict[int, Judgement]) -> BetJudgement:

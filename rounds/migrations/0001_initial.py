@@ -29,6 +29,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Stretch",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("earliest", models.DateTimeField()),
+                ("latest", models.DateTimeField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Bet",
             fields=[
                 ("id", models.BigIntegerField(primary_key=True, serialize=False)),
@@ -62,6 +80,7 @@ class Migration(migrations.Migration):
                 "abstract": False,
                 "indexes": [
                     models.Index(fields=["ledger", "game", "at"], name="bet_time"),
+                    models.Index(fields=["ledger", "at"], name="bet_time_in_any_game"),
                     models.Index(fields=["ledger", "player", "at"], name="bet_player"),
                     models.Index(
                         condition=models.Q(("round__isnull", False)),
@@ -202,6 +221,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["ledger", "seed", "nonce"], name="link_nonce"),
+                    models.Index(fields=["ledger", "reported"], name="link_reported"),
                     models.Index(
                         condition=models.Q(("needs_check", True)),
                         fields=["ledger", "seed", "nonce"],
@@ -289,6 +309,7 @@ class Migration(migrations.Migration):
                 ("name", ledger.fields.NameField()),
                 ("entries", ledger.fields.ListField()),
                 ("is_chain", models.BooleanField()),
+                ("hash", ledger.fields.NameField(null=True)),
                 ("committed_at", models.DateTimeField(null=True)),
                 ("revealed_at", models.DateTimeField(null=True)),
                 (
@@ -309,7 +330,8 @@ class Migration(migrations.Migration):
                         condition=models.Q(("is_chain", True)),
                         fields=["ledger", "committed_at"],
                         name="seed_chain",
-                    )
+                    ),
+                    models.Index(fields=["ledger", "hash"], name="seed_hash"),
                 ],
                 "constraints": [
                     models.UniqueConstraint(fields=("ledger", "name"), name="seed_name")

@@ -18,9 +18,10 @@ from rounds.models import (
     Profile,
     Round,
     Seed,
+    Stretch,
     Subject,
 )
-from rounds.projection import certification, play, seeds
+from rounds.projection import certification, play, seeds, stretches
 from rounds.projection.gathering import Arrivals, Touch, ids, project
 
 BATCH_ENTRIES = 5000
@@ -54,6 +55,7 @@ def apply(ledger: Ledger, entries: Sequence[Recorded], touch: Touch) -> None:
     played = [*arrivals[Round].items(), *arrivals[Bet].items()]
     certification.note_played_games(ledger, {game: new[0].index for (_, game), new in played})
     seeds.note_links(ledger, [entry for new in arrivals[Round].values() for entry in new])
+    stretches.note(ledger, entries)
     cursor.position = entries[-1].index + 1
     cursor.save()
 
@@ -68,7 +70,8 @@ def forget(ledger: Ledger) -> None:
     lock_cursor(ledger).delete()
     for model in _PROJECTIONS:
         model._default_manager.filter(ledger=ledger).delete()
-    Link.objects.filter(ledger=ledger).delete()
+    for index in (Link, Stretch):
+        index.objects.filter(ledger=ledger).delete()
 
 
 def _project_conflicts(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:

@@ -72,7 +72,7 @@ def test_it_holds_plain_export_lines_and_names_no_other_bet(book, packed, comman
     assert not any(
         word in content for word in (b"neighbour", b"mallory") for content in files.values()
     )
-    assert "evidence.exported" in command("export", "--ledger", "main.journal").out
+    assert "data.accessed" in command("export", "--ledger", "main.journal").out
 
 
 def test_every_kind_of_fault_replays_offline_as_it_does_in_the_ledger(book):

@@ -3,7 +3,9 @@ from datetime import date
 from typing import Any
 
 from audit.cli.command import AuditCommand, name_argument
+from audit.core.sums import DIMENSIONS
 from audit.guardrails import windows
+from audit.totals.reading import ROLLING_DAYS, Window
 from ledger.cli.command import positive
 from ledger.models import Ledger
 from rounds import queries
@@ -23,18 +25,18 @@ class Command(AuditCommand):
         start = parser.add_mutually_exclusive_group()
         start.add_argument("--from", dest="first", help="the first day, in UTC", **day)  # type: ignore[arg-type]
         start.add_argument(
-            "--days", type=positive, default=windows.ROLLING_DAYS, metavar="N", help="default: 30"
+            "--days", type=positive, default=ROLLING_DAYS, metavar="N", help="default: 30"
         )
         parser.add_argument("--to", dest="last", help="the last day (default: today)", **day)  # type: ignore[arg-type]
         parser.add_argument("--each", choices=list(windows.CALENDAR), help="a row for each")
-        parser.add_argument("--by", choices=windows.DIMENSIONS, default="game")
+        parser.add_argument("--by", choices=DIMENSIONS, default="game")
         parser.add_argument("--game", type=name_argument, help="only this one")
         parser.add_argument("--checks", action="store_true", help="list the checks of those days")
 
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         self.remark_if_behind(ledger)
-        window = windows.Window.of(options.first, options.last, options.days)
+        window = Window.of(options.first, options.last, options.days)
         if options.checks:
             return self._show_checks(ledger, window, options.game)
         rows = windows.table(ledger, window, options.by, options.each, options.game)
@@ -63,7 +65,7 @@ class Command(AuditCommand):
             "often are. `roundbook alerts` has the verdict."
         )
 
-    def _show_checks(self, ledger: Ledger, window: windows.Window, game: str | None) -> None:
+    def _show_checks(self, ledger: Ledger, window: Window, game: str | None) -> None:
         checks = windows.checks(ledger).filter(day__range=window, **{"game": game} if game else {})
         if self.terminal.as_json:
             return self.terminal.json_list(map(windows.check_as_json, checks))

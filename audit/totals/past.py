@@ -1,0 +1,149 @@
+"""Play as the ledger's first so many entries show it, whatever has been recorded since.
+
+Where an hour has not changed since, its sums and its bets' traits still hold. Only the other
+hours are judged again, from those entries alone. The audit must have reached that size.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import partial
+from heapq import merge
+from itertools import chain, groupby, islice
+
+from django.db.models import F, Q, QuerySet
+from msgspec.structs import replace
+
+from audit.core import sums
+from audit.core.bets import JudgedBet, judge_bet
+from audit.core.cases import BetCase
+from audit.core.rounds import JudgedRound, LinkProof, judge_round
+from audit.core.sums import Sums
+from audit.core.traits import Trait
+from audit.models import BetJudgement, HourSums
+from audit.replay import loading
+from audit.totals import hours, reading
+from audit.totals.reading import Window
+from ledger import attachments
+from ledger.models import Ledger
+from rounds import queries
+from rounds.core.catalogue import Catalogue
+from rounds.core.histories import BetHistory, History, RoundHistory, SeedHistory
+from rounds.core.stored import Recorded
+from rounds.models import Bet, Game, Link, id_for
+
+_BETS_AT_ONCE = 500
+
+
+class Past:
+    def __init__(self, ledger: Ledger, size: int) -> None:
+        self.ledger = ledger
+        self.size = size
+        self._catalogues: dict[str, Catalogue] = {}
+
+    def games(self) -> list[str]:
+        games = Game.objects.filter(ledger=self.ledger, id__lt=id_for(self.ledger.pk, self.size))
+        return list(games.order_by("name").values_list("name", flat=True))
+
+    def certifications(self, game: str) -> list[Recorded]:
+        rows = queries.by_name(self.ledger, Game, [(game,)])
+        entries = chain.from_iterable(queries.entries_of(self.ledger, rows))
+        return [entry for entry in entries if entry.index < self.size]
+
+    def catalogue(self, game: str) -> Catalogue:
+        if game not in self._catalogues:
+            catalogue, entries = queries.catalogue(self.ledger, game), self.certifications(game)
+            if len(entries) < len(catalogue.events):
+                tables = partial(attachments.get, self.ledger)
+                catalogue = Catalogue((entry.event for entry in entries), tables)
+            self._catalogues[game] = catalogue
+        return self._catalogues[game]
+
+    def takings(self, window: Window, game: str | None) -> dict[tuple[str, date], Sums]:
+        """By game and day. Only the `takings` of these sums are filled in."""
+        days = {
+            (name, day): Sums(takings=found.takings)
+            for name, day, found in reading.by_day(self.ledger, window, game)
+        }
+        # Asked afterwards, so that it includes whatever changed while the days were read.
+        for name, day in {(row.game, row.hour.date()) for row in self._changed(window, game)}:
+            parts = map(self._takings_of, hours.of_day(self.ledger, name, day))
+            days[name, day] = sums.together(parts)
+        return days
+
+    def bets_with(
+        self, traits: Trait, window: Window, game: str | None, paid_from: int | None = None
+    ) -> Iterator[JudgedBet]:
+        """Oldest first: all that had one of the traits, or were paid so much, and some others."""
+        judged = BetJudgement.objects.filter(ledger=self.ledger, at__range=window.moments)
+        judged = judged.alias(shared=F("traits").bitand(int(traits)))
+        wanted = Q(traits__gt=0, shared__gt=0)
+        judged = judged.filter(wanted | Q(paid__gte=paid_from) if paid_from else wanted)
+        judged = judged.filter(bet__game=game) if game else judged
+        marked = list(judged.order_by("at", "pk").values_list("at", "pk"))
+        by_hour = groupby(self._changed(window, game), lambda row: row.hour)
+        changed = chain.from_iterable(
+            sorted(pair for row in rows for pair in self._bets_of(row).values_list("at", "id"))
+            for _, rows in by_hour
+        )
+        return self._judged(id_ for (_, id_), _ in groupby(merge(marked, changed)))
+
+    def case(self, case: BetCase) -> BetCase | None:
+        """None if nothing of it had been recorded."""
+        if not (entries := self._entries(case.history)):
+            return None
+        history, catalogue = BetHistory(entries), self.catalogue(case.game)
+        round_ = self._round(case.round, catalogue) if case.round and history.placed else None
+        seed = self._seed(case.seed)
+        return replace(case, history=history, catalogue=catalogue, round=round_, seed=seed)
+
+    def _changed(self, window: Window, game: str | None) -> list[HourSums]:
+        rows = HourSums.objects.filter(ledger=self.ledger, hour__range=window.moments)
+        rows = rows.filter(through__gt=self.size, **{"game": game} if game else {})
+        return list(rows.defer("sums").order_by("hour", "game"))
+
+    def _takings_of(self, row: HourSums) -> Sums:
+        if row.through <= self.size:
+            return Sums(takings=sums.decode(row.sums).takings)
+        ids = list(self._bets_of(row).values_list("id", flat=True))
+        lines = filter(None, map(sums.line_of, self._judged(ids)))
+        return Sums(takings=sums.add_up(sums.reader_of(self.catalogue(row.game)), lines).takings)
+
+    def _bets_of(self, row: HourSums) -> QuerySet[Bet]:
+        return Bet.objects.filter(**hours.within(row), id__lt=id_for(self.ledger.pk, self.size))
+
+    def _judged(self, ids: Iterable[int]) -> Iterator[JudgedBet]:
+        remaining = iter(ids)
+        while some := list(islice(remaining, _BETS_AT_ONCE)):
+            bets = sorted(queries.by_id(Bet, some), key=lambda bet: (bet.at, bet.id))
+            yield from map(
+                judge_bet, filter(None, map(self.case, loading.bet_cases(self.ledger, bets)))
+            )
+
+    def _round(self, judged: JudgedRound, catalogue: Catalogue) -> JudgedRound | None:
+        case = judged.case
+        if not (entries := self._entries(case.history)):
+            return None
+        history, seed, proof = RoundHistory(entries), self._seed(case.seed), case.proof
+        if history.ended is not case.history.ended or not (seed and seed.committed):
+            proof = LinkProof()
+        elif proof.is_proven is False and not self._had_later_link(history):
+            proof = LinkProof(is_proven=False)
+        return judge_round(
+            replace(case, history=history, catalogue=catalogue, seed=seed, proof=proof)
+        )
+
+    def _had_later_link(self, history: RoundHistory) -> bool:
+        """From which a false link's true one is hashed down."""
+        assert history.ended
+        links = Link.objects.filter(ledger=self.ledger, seed=history.ended.seed or "")
+        later = links.filter(nonce__gte=history.ended.nonce or 0, is_proven=True)
+        return later.filter(id__lt=id_for(self.ledger.pk, self.size)).exists()
+
+    def _seed(self, seed: SeedHistory | None) -> SeedHistory | None:
+        entries = self._entries(seed) if seed else []
+        if seed and len(entries) == len(seed.entries):
+            return seed
+        return SeedHistory(entries) if entries else None
+
+    def _entries(self, history: History) -> list[Recorded]:
+        return [entry for entry in history.entries if entry.index < self.size]

@@ -1,0 +1,57 @@
+"""The sums as they were last totalled."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from audit.core import sums
+from audit.core.sums import Sums
+from audit.models import DaySums, HourSums
+from ledger.models import Ledger
+
+ROLLING_DAYS = 30
+
+
+class Window(NamedTuple):
+    """UTC days, with both ends included."""
+
+    first: date
+    last: date
+
+    @classmethod
+    def of(cls, first: date | None, last: date | None, days: int = ROLLING_DAYS) -> "Window":
+        """With no first day, it is so many days to the last, which is today unless given."""
+        last = last or timezone.now().date()
+        return cls(first or date.fromordinal(max(last.toordinal() - days + 1, 1)), last)
+
+    @property
+    def moments(self) -> tuple[datetime, datetime]:
+        """The first and the last."""
+        return datetime.combine(self.first, time.min, UTC), datetime.combine(
+            self.last, time.max, UTC
+        )
+
+    def days(self) -> Iterator[date]:
+        return (self.first + timedelta(n) for n in range((self.last - self.first).days + 1))
+
+
+def by_day(
+    ledger: Ledger, window: Window, game: str | None = None
+) -> Iterator[tuple[str, date, Sums]]:
+    days = DaySums.objects.filter(ledger=ledger, day__range=window).order_by("day", "game")
+    days = days.filter(game=game) if game else days
+    for name, day, encoded in days.values_list("game", "day", "sums").iterator(chunk_size=500):
+        yield name, day, sums.decode(encoded)
+
+
+def by_hour(ledger: Ledger, window: Window, game: str) -> list[tuple[datetime, Sums]]:
+    hours = HourSums.objects.filter(ledger=ledger, game=game, hour__range=window.moments)
+    return [(row.hour, sums.decode(row.sums)) for row in hours.order_by("hour")]
+
+
+def latest_window(ledger: Ledger, days: int = ROLLING_DAYS) -> Window:
+    """To the last day with play, so that an imported history does not open on an empty month."""
+    played = DaySums.objects.filter(ledger=ledger, day__lte=timezone.now().date()).order_by("day")
+    return Window.of(None, played.values_list("day", flat=True).last(), days)
