@@ -60,7 +60,10 @@ def read_time(value: object) -> datetime:
         raise Invalid(f"must be a time like 2026-03-01T10:00:04.250Z, not {quote(value)}")
     seconds, offset = match.groups()
     if offset is None:
-        raise Invalid(f"has no offset, so {quote(value)} could be in any zone; add Z for UTC")
+        raise Invalid(
+            f"has no offset, so {quote(value)} could be in any zone; "
+            "add Z for UTC (`record` also takes --zone)"
+        )
     text = match.string.upper()
     if seconds == "60":  # A leap second ends its minute.
         text = f"{text[:17]}59.999999{offset.upper()}"

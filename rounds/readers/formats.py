@@ -1,32 +1,118 @@
 """Tells a file's format from its content, since names mislead and standard input has none."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from functools import partial
+from typing import Any
 
-from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, as_utf8, inflated, peek
-from rounds.readers.delimited import find_layout, read_table
-from rounds.readers.items import Item
-from rounds.readers.json_array import read_json_array
-from rounds.readers.json_lines import read_json_lines
+from rounds.core.forms import Invalid
+from rounds.readers.cells import TIMES
+from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, checked_and_inflated, peek
+from rounds.readers.columns import Columns, event_headings
+from rounds.readers.conventions import UNSTATED, Conventions
+from rounds.readers.delimited import find_layout, open_table
+from rounds.readers.encodings import as_utf8
+from rounds.readers.headers import MOST_LINES_ABOVE_HEADER, Score, any_words
+from rounds.readers.items import Document, Item, Record, Unreadable, as_items
+from rounds.readers.json_array import array_records, indented_records
+from rounds.readers.json_lines import line_records
+from rounds.readers.mending import without_reasons
+from rounds.readers.times import read_moment
+from rounds.readers.xlsx import ZIP_MAGIC, open_workbook
 
-# A bad first line of JSON Lines may begin with a bracket too.
+# A bad first line of JSON Lines, or a table's title, may begin with a bracket too.
 _BAD_FIRST_LINE = re.compile(
     rb"""\[\s*\[                             # as no array of events does
        | \[[^\r\n]*[^\s,][ \t]*[\r\n]\s*\{   # with no comma before the next line's object
-       | \[[A-Z0-9][^\r\n,]*\]                # a log's [INFO] or [12:00]
+       | \[[A-Za-z0-9][^\r\n,]*\]            # a log's [INFO] or [12:00]
     """,
     re.VERBOSE,
 )
+_INDENTED_OBJECT = re.compile(rb'\{[ \t]*[\r\n]\s*"')
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
+    b"%PDF-": "a PDF",
+    b"PAR1": "Parquet",
+    b"BZh9": "packed with bzip2",
+    b"\xfd7zXZ": "packed with xz",
+    b"\x28\xb5\x2f\xfd": "packed with Zstandard",
+    b"7z\xbc\xaf": "packed with 7-Zip",
+    b"Rar!": "packed with RAR",
+    GZIP_MAGIC: "gzipped twice",
+}
 
 
-def read_file(chunks: Iterable[bytes]) -> Iterator[Item]:
-    magic, chunks = peek(chunks, len(GZIP_MAGIC))
+def read_file(
+    chunks: Iterable[bytes], conventions: Conventions = UNSTATED, remarks: list[str] | None = None
+) -> Iterator[Item]:
+    try:
+        return as_items(
+            open_events(chunks, conventions, [] if remarks is None else remarks).records
+        )
+    except Unreadable as unreadable:
+        return iter([(unreadable.line, unreadable)])
+
+
+def open_events(chunks: Iterable[bytes], conventions: Conventions, remarks: list[str]) -> Document:
+    """A document each of whose records holds one event's fields."""
+    document = open_file(chunks, conventions, event_headings, remarks)
+    if document.form == "table":
+        return converted(document, Columns(document.header, conventions).fields)
+    if conventions.zone or conventions.dates:
+        return converted(document, partial(_with_offsets, conventions))
+    return document
+
+
+def open_file(
+    chunks: Iterable[bytes], conventions: Conventions, score: Score, remarks: list[str]
+) -> Document:
+    """Raises `Unreadable`. What was assumed is added to `remarks`, as the records are read."""
+    magic, chunks = peek(chunks, 8)
     if magic.startswith(GZIP_MAGIC):
-        chunks = inflated(chunks)
-    head, chunks = peek(as_utf8(chunks), CHUNK_BYTES)
+        magic, chunks = peek(checked_and_inflated(chunks), 8)
+    if magic.startswith(ZIP_MAGIC):
+        return without_reasons(open_workbook(chunks, conventions.sheet, score))
+    for other, name in _OTHER_FORMATS.items():
+        if magic.startswith(other):
+            raise Unreadable(f"The file is {name}; send JSON, CSV or XLSX, gzipped or not")
+
+    head, chunks = peek(as_utf8(chunks, conventions.encoding, remarks), CHUNK_BYTES)
+    head = head[:CHUNK_BYTES]
     start = head.lstrip()
     if start.startswith(b"[") and not _BAD_FIRST_LINE.match(start):
-        return read_json_array(chunks)
-    if layout := find_layout(head):
-        return read_table(chunks, layout)
-    return read_json_lines(chunks)
+        return Document("array", array_records(chunks))
+    if _INDENTED_OBJECT.match(start):
+        return Document("array", indented_records(chunks))
+    first = [line.strip() for line in start.splitlines()[: MOST_LINES_ABOVE_HEADER + 1]]
+    objects = sum(line.startswith(b"{") for line in first)
+    if 2 * objects < sum(map(bool, first)):  # One object may be a cursor above a table.
+        layout = find_layout(head, score) or (None if objects else find_layout(head, any_words))
+        if layout:
+            return without_reasons(open_table(chunks, layout))
+    return Document("lines", line_records(chunks))
+
+
+def converted(document: Document, convert: Callable[[Any], object]) -> Document:
+    """With each record's content converted, or else the `Invalid` that converting it raised."""
+
+    def records() -> Iterator[Record]:
+        for line, content, original in document.records:
+            try:
+                result = content if isinstance(content, Invalid) else convert(content)
+            except Invalid as invalid:
+                result = invalid
+            yield line, result, original
+
+    return document._replace(records=records())
+
+
+def _with_offsets(conventions: Conventions, fields: object) -> object:
+    if isinstance(fields, dict):
+        for name in sorted(TIMES & fields.keys()):
+            try:
+                if type(fields[name]) in (str, int, Decimal):
+                    fields[name] = read_moment(str(fields[name]), conventions)
+            except Invalid as invalid:
+                raise Invalid(f"In the field {name}: {invalid}") from None
+    return fields

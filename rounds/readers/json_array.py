@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rounds.readers.chunks import CutShort
-from rounds.readers.items import MAX_LINE_BYTES, Item, json_item
+from rounds.readers.items import MAX_LINE_BYTES, Item, Record, as_items, json_record
 
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|%s)*+' % _STRING, re.DOTALL)
@@ -12,12 +12,25 @@ _TO_NEXT_BRACKET_OR_COMMA = re.compile(rb'(?:[^"\[\]{},]++|%s)*+' % _STRING, re.
 
 
 def read_json_array(chunks: Iterable[bytes]) -> Iterator[Item]:
+    return as_items(array_records(chunks))
+
+
+def array_records(chunks: Iterable[bytes]) -> Iterator[Record]:
+    return _numbered(_Splitter(iter(chunks)).items())
+
+
+def indented_records(chunks: Iterable[bytes]) -> Iterator[Record]:
+    """Objects over several lines each, with no array around them, as `jq` prints."""
+    return _numbered(_Splitter(iter(chunks)).objects())
+
+
+def _numbered(texts: Iterator[bytes | None]) -> Iterator[Record]:
     number = 0
     try:
-        for number, text in enumerate(_Splitter(iter(chunks)), 1):
-            yield json_item(number, text)
+        for number, text in enumerate(texts, 1):
+            yield json_record(number, text)
     except CutShort as cut:
-        yield number + 1, cut
+        yield number + 1, cut, None
 
 
 class _Splitter:
@@ -27,7 +40,7 @@ class _Splitter:
         self._item_start = self._position = 0
         self._overflowed = False
 
-    def __iter__(self) -> Iterator[bytes | None]:
+    def items(self) -> Iterator[bytes | None]:
         if self._next_mark(_TO_NEXT_BRACKET) != b"[" or self._take_item():
             raise CutShort("Not a JSON array")
         depth = 0
@@ -44,6 +57,16 @@ class _Splitter:
         if depth == 0 and (item := self._buffer[self._item_start :].strip()).endswith(b"}"):
             yield None if self._overflowed else item
         raise CutShort("The JSON array never ends: from here, its brackets or quotes do not pair")
+
+    def objects(self) -> Iterator[bytes | None]:
+        depth = 0
+        while mark := self._next_mark(_TO_NEXT_BRACKET):
+            depth = depth + 1 if mark in b"[{" else max(depth - 1, 0)
+            if depth == 0:
+                item = self._take_item()
+                yield None if item is None else item + mark
+        if self._overflowed or self._buffer[self._item_start :].strip():
+            raise CutShort("From here, the JSON's brackets or quotes do not pair")
 
     def _next_mark(self, skip: re.Pattern[bytes]) -> bytes:
         """The next bracket or comma outside a string; empty at the end of the file."""

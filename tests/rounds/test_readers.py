@@ -76,7 +76,7 @@ BAD_LINES = {
     "digits": (b'{"stake":' + b"9" * 5000 + b"}", "too many digits"),
     "nul": (GOOD.strip().replace(b"alice", b"a\0"), "Not valid JSON"),
     "surrogate": (GOOD.strip().replace(b"alice", b"\\ud800"), "Not valid JSON"),
-    "latin-1": (GOOD.strip().replace(b"alice", b"\xe9"), "UTF-8"),
+    "no text": (GOOD.strip().replace(b"alice", b"\xff"), "--encoding"),
 }
 
 
