@@ -11,8 +11,8 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 
 COMMANDS = {
     "Try it": ["demo"],
-    "Record and audit": [
-        "record",
+    "Take files in": ["record", "import", "maps", "pseudonym"],
+    "Audit": [
         "audit",
         "findings",
         "replay",

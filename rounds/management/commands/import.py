@@ -1,0 +1,51 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ledger.cli.command import Exit
+from ledger.core.errors import NotFound
+from ledger.core.progress import unwatched
+from rounds.cli.command import FileCommand
+from rounds.cli.files import check_readable, file_chunks
+from rounds.importing.maps import MAX_MAP_BYTES, Map, read_map, read_map_file
+from rounds.importing.proposing import propose
+from rounds.importing.shipped import shipped_maps
+
+
+class Command(FileCommand):
+    help = "Turn a back office's export into events, through a map of its columns"
+    examples = """
+        roundbook import march.xlsx > march.toml
+        roundbook import march.xlsx --map march.toml --dry-run
+        roundbook import wallet.csv --map wallet-log --zone Europe/Malta
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", help="- is standard input")
+        parser.add_argument(
+            "--map", help="a TOML file, or a name from `roundbook maps`; with none, one is proposed"
+        )
+        self.add_file_arguments(parser, "where refused rows go (default: beside the file)")
+
+    def run(self, options: Namespace) -> Exit:
+        check_readable(options.file)
+        if options.map:
+            return self.take(options.file, options, _find_map(options.map))
+        proposal = propose(file_chunks(options.file, unwatched), self.conventions(options))
+        if options.json:
+            self.terminal.json({"map": proposal.text, "shipped": proposal.shipped})
+        else:
+            self.terminal.write(proposal.text.encode())
+        fits = f"The shipped map {proposal.shipped} fits. " if proposal.shipped else ""
+        self.terminal.remark(
+            f"{fits}Nothing was recorded. Save this map, check it, and name it with --map."
+        )
+        return Exit.OK
+
+
+def _find_map(name: str) -> Map:
+    if Path(name).exists():
+        with Path(name).open("rb") as file:
+            return read_map_file(file.read(MAX_MAP_BYTES + 1))
+    if name in shipped_maps():
+        return read_map(shipped_maps()[name].text)
+    raise NotFound(f"{name} is neither a file nor one of the maps: {', '.join(shipped_maps())}.")
