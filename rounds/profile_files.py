@@ -14,8 +14,10 @@ from rounds.core.figures import UNCLAIMED
 from rounds.core.forms import Invalid, quote
 from rounds.core.parsing import parse_event
 from rounds.engines.examples import examples
-from rounds.engines.modes import BASE
+from rounds.engines.modes import BASE, check_modes
 from rounds.engines.registry import load_engine
+
+MAX_PROFILE_BYTES = 8 * 1024 * 1024
 
 _UNSTATED = {
     "id": "draft",
@@ -42,7 +44,7 @@ def load(name: str, base_mode: str = BASE) -> DraftProfile:
             f"{path} is neither a file nor one of the examples: {', '.join(examples())}."
         )
     try:
-        fields = decode_json(text_of(_bounded(path)).encode())
+        fields = decode_json(text_of(_bounded(path, MAX_PROFILE_BYTES)).encode())
         if not isinstance(fields, dict):
             raise Invalid("must hold one JSON object")
         if "engine" not in fields and "modes" in fields:
@@ -64,6 +66,7 @@ def _stake_engine(listed: object, folder: Path, base_mode: str) -> DraftProfile:
     """Each table is attached as it is, so that its hash is the one that the studio publishes."""
     if not isinstance(listed, list) or not all(isinstance(mode, dict) for mode in listed):
         raise Invalid("modes must be a list of objects")
+    check_modes(listed)
     modes, attachments = {}, {}
     for mode in listed:
         name, cost, table = (mode.get(field) for field in ("name", "cost", "weights"))
@@ -73,7 +76,7 @@ def _stake_engine(listed: object, folder: Path, base_mode: str) -> DraftProfile:
             raise Invalid(f"the cost of {quote(name)} must be whole hundredths, not {cost}")
         if "\0" in table or not (folder / table).resolve().is_relative_to(folder.resolve()):
             raise Invalid(f"the weights of {quote(name)} must be a file in the export's own folder")
-        content = _bounded(folder / table)
+        content = _bounded(folder / table, Attachment.MAX_BYTES)
         attachments[digest := sha256(content).hexdigest()] = content
         if (name := BASE if name == base_mode else name) in modes:
             raise Invalid(f"the mode {quote(name)} is listed twice")
@@ -85,9 +88,9 @@ def _stake_engine(listed: object, folder: Path, base_mode: str) -> DraftProfile:
     return _draft({"engine": "table", "rules": {"modes": modes}}, attachments)
 
 
-def _bounded(path: Path) -> bytes:
+def _bounded(path: Path, most: int) -> bytes:
     with path.open("rb") as file:
-        content = file.read(Attachment.MAX_BYTES + 1)
-    if len(content) > Attachment.MAX_BYTES:
-        raise Invalid(f"{path.name} must be at most {Attachment.MAX_BYTES:,} bytes")
+        content = file.read(most + 1)
+    if len(content) > most:
+        raise Invalid(f"{path.name} must be at most {most:,} bytes")
     return content

@@ -1,6 +1,6 @@
 """What slots have in common: a bet names a mode, and the certificate's RTP is the base mode's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sized
 from typing import Annotated, Any
 
 from rounds.core.forms import Invalid
@@ -21,6 +21,6 @@ def strategies_for(modes: Collection[str]) -> dict[str, Strategy]:
     return {name: Strategy({"mode": name}) for name in sorted(modes, key=lambda name: name != BASE)}
 
 
-def check_modes(modes: Collection[str]) -> None:
+def check_modes(modes: Sized) -> None:
     if not 1 <= len(modes) <= MAX_MODES:
         raise Invalid(f"must have from 1 to {MAX_MODES} modes", "modes")

@@ -17,6 +17,8 @@ from rounds.engines.odds import Odds, Result, Strategy
 from rounds.engines.params import Choices
 from rounds.engines.table_rows import Row, Rows, read_rows
 
+MAX_ROWS_IN_A_PROFILE = 5_000_000
+
 
 class Attached(msgspec.Struct, frozen=True):
     sha256: Hash
@@ -46,14 +48,20 @@ class Table(Instant, frozen=True, kw_only=True):
         return {}
 
     def attach(self, attachments: Attachments) -> None:
+        tables: dict[str, Rows] = {}
         for name, mode in self.modes.items():
-            if isinstance(mode.rows, Attached):
-                if (content := attachments(mode.rows.sha256)) is None:
-                    raise Invalid(f"the attachment {mode.rows.sha256} has not arrived")
+            if not isinstance(mode.rows, Attached):
+                continue
+            if (digest := mode.rows.sha256) not in tables:
+                if (content := attachments(digest)) is None:
+                    raise Invalid(f"the attachment {digest} has not arrived")
                 try:
-                    self.rows[name] = read_rows(content)
+                    tables[digest] = read_rows(content)
                 except Invalid as invalid:
                     raise Invalid(f"the table of the mode {name}: {invalid}") from None
+            if sum(len(table.rows) for table in tables.values()) > MAX_ROWS_IN_A_PROFILE:
+                raise Invalid(f"its tables have more than {MAX_ROWS_IN_A_PROFILE:,} rows in all")
+            self.rows[name] = tables[digest]
 
     def mode_of(self, params: Mapping[str, Any]) -> str | None:
         return modes.mode_in(params)

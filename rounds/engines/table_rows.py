@@ -1,6 +1,7 @@
 """A slot's weighted outcomes, and the files in which a large table of them is attached."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
@@ -9,9 +10,12 @@ from typing import Annotated
 import msgspec
 
 from rounds.core import forms
-from rounds.core.decoding import decode_json, text_of
 from rounds.core.forms import Invalid, quote
 from rounds.core.values import Count, Flag, integer
+from rounds.readers.chunks import CHUNK_BYTES, chunks_of, lines, peek
+from rounds.readers.encodings import as_utf8
+from rounds.readers.items import MAX_LINE_BYTES
+from rounds.readers.json_array import read_json_array
 
 MAX_ROWS = 2_000_000
 _STAKE_ENGINE_COLUMNS = ["id", "weight", "payout_x100"]
@@ -37,17 +41,29 @@ class Rows:
 
 def read_rows(content: bytes) -> Rows:
     """A JSON list of rows, CSV with those columns, or Stake Engine's bare id,weight,payout."""
-    text = text_of(content)
-    if text.lstrip().startswith("["):
-        return Rows(forms.reader_for(tuple[Row, ...])(decode_json(text.encode())))
-    return Rows(_delimited(text.splitlines()))
+    head, chunks = peek(as_utf8(chunks_of(io.BytesIO(content)), "utf-8", []), CHUNK_BYTES)
+    if head.lstrip().startswith(b"["):
+        return Rows(_listed(chunks))
+    return Rows(_delimited(lines(chunks), max(",;\t", key=head.decode(errors="replace").count)))
 
 
-def _delimited(lines: list[str]) -> Iterator[Row]:
-    delimiter = max(",;\t", key="".join(lines[:50]).count)
+def _listed(chunks: Iterable[bytes]) -> Iterator[Row]:
+    for number, fields in read_json_array(chunks):
+        try:
+            if isinstance(fields, Invalid):
+                raise fields
+            yield forms.read(Row, fields)
+        except Invalid as invalid:
+            raise Invalid(f"row {number}: {invalid}") from None
+
+
+def _delimited(texts: Iterable[bytes | None], delimiter: str) -> Iterator[Row]:
     columns = None
     read_row = forms.reader_for(Row)
-    for number, line in enumerate(lines, 1):
+    for number, text in enumerate(texts, 1):
+        if text is None:
+            raise Invalid(f"line {number} is longer than {MAX_LINE_BYTES:,} bytes")
+        line = text.decode(errors="replace").rstrip("\r\n")
         if not line.strip(f'{delimiter} "') or (number == 1 and line.startswith("sep=")):
             continue
         try:

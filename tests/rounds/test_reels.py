@@ -232,3 +232,30 @@ def test_the_wins_that_replay_shows_add_up_to_the_result(name):
 def test_parts_that_do_not_fit_are_refused(rules, cause):
     with pytest.raises(Invalid, match=cause):
         slot(**rules)
+
+
+def test_an_exact_return_that_would_take_hours_is_left_to_simulation():
+    grid = {"reels": {"base": [{"weights": {"A": 499_979, "S": 499_973}}] * 10}, "rows": 10}
+    large = grid | {"pays": "ways", "lines": []}
+    counts = {str(count): count for count in range(1, 100)}
+    retriggering = {"awards": counts, "retriggers": counts, "most": 300}
+    holding = {
+        "symbol": "S",
+        "trigger": 1,
+        "land_one_in": 999_983,
+        "values": {"1": 1},
+        "respins": 1,
+    }
+    assert slot(**large).rtp_range() is not None
+    assert slot(**large, scatter={"symbol": "S"}, free_spins=retriggering).rtp_range() is None
+    assert slot(**large, hold_and_win=holding).rtp_range() is None
+
+
+def test_a_play_that_always_wins_runs_out_of_cascades():
+    always = slot(
+        reels={"base": [{"strip": "A"}] * 3},
+        cascades={},
+        scatter={"symbol": "A"},
+        free_spins={"awards": {"3": 300}, "most": 300},
+    )
+    assert always.replay(Play(pair=Pair(b"", "", 0))).multiplier == 301 + 2000

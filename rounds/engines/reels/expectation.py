@@ -7,28 +7,30 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import cache
-from math import comb, prod
+from itertools import accumulate
+from math import comb, lcm, prod
+from operator import sub
 
-from rounds.engines.reels.features import FreeSpins, HoldAndWin
-from rounds.engines.reels.grid import Reel
+from rounds.engines.reels.features import HoldAndWin
+from rounds.engines.reels.grid import MAX_ROWS, Reel
 from rounds.engines.reels.rules import Mode, ReelsRules
 from rounds.engines.reels.weights import at_least
 from rounds.engines.reels.wins import best_on_line
 
 Chances = dict[int, Fraction]
 
-_MOST_RESPINNING = 120  # Cells times respins. Beyond it, the exact fractions take minutes.
+# Past these measures of a feature's work, its exact fractions take from seconds to hours.
+_MOST_RESPIN_WORK = 4_000_000
+_MOST_RETRIGGER_WORK = 2 * 10**12
 
 
 def uncapped_rtp(rules: ReelsRules, mode: Mode) -> Fraction | None:
     if rules.cascades or rules.pays == "clusters":
         return None
-    if (
-        rules.hold_and_win
-        and rules.width * rules.rows * rules.hold_and_win.respins > _MOST_RESPINNING
-    ):
-        return None
     reels, feature = rules.reels[mode.reels], rules.free_spins
+    retriggers = _awards(rules, rules.reels[feature.reels], feature.retriggers) if feature else {}
+    if _is_too_long_a_sum(rules, retriggers):
+        return None
     won, awarded = Fraction(0), {mode.free_spins or 0: Fraction(1)}
     if mode.free_spins is None:
         won = _spin(rules, reels)
@@ -39,8 +41,17 @@ def uncapped_rtp(rules: ReelsRules, mode: Mode) -> Fraction | None:
             )
     if feature:
         each = feature.multiplier * _spin(rules, rules.reels[feature.reels])
-        won += each * _spins_played(rules, feature, awarded)
+        won += each * _spins_played(awarded, retriggers, feature.most)
     return won / mode.cost_x100
+
+
+def _is_too_long_a_sum(rules: ReelsRules, retriggers: Chances) -> bool:
+    if hold := rules.hold_and_win:
+        cells, bits = rules.width * rules.rows, hold.land_one_in.bit_length()
+        if cells**3 * hold.respins * bits > _MOST_RESPIN_WORK:
+            return True
+    most, bits = rules.free_spins.most if rules.free_spins else 0, _common(retriggers).bit_length()
+    return most**3 * len(retriggers) * bits**2 > _MOST_RETRIGGER_WORK
 
 
 def _spin(rules: ReelsRules, reels: Sequence[Reel]) -> Fraction:
@@ -54,11 +65,11 @@ def _line(rules: ReelsRules, reels: Sequence[Reel]) -> Fraction:
     """Every line has the same chances. Its pay depends on its first symbol, wilds and run."""
     runs: dict[tuple[str, ...], Fraction] = {(): Fraction(1)}
     won = Fraction(0)
-    for reel in reels:
+    for shares in map(_shares, reels):
         longer: dict[tuple[str, ...], Fraction] = defaultdict(Fraction)
         for run, chance in runs.items():
             paying = next((symbol for symbol in run if symbol not in rules.wilds), None)
-            for symbol, share in _shares(reel).items():
+            for symbol, share in shares.items():
                 if symbol in rules.wilds:
                     longer[*run, paying or (run[0] if run else symbol)] += chance * share
                 elif paying in (None, symbol):
@@ -82,18 +93,25 @@ def _ways(rules: ReelsRules, reels: Sequence[Reel]) -> Fraction:
     return won
 
 
-def _spins_played(rules: ReelsRules, feature: FreeSpins, awarded: Chances) -> Fraction:
-    retriggers = _awards(rules, rules.reels[feature.reels], feature.retriggers)
-    played = Fraction(0)
-    for number in range(feature.most):
-        still: Chances = defaultdict(Fraction)
-        for total, chance in awarded.items():
+def _spins_played(awarded: Chances, retriggers: Chances, most: int) -> Fraction:
+    """In integers over one denominator, since reducing every fraction is nearly all the work."""
+    denominator, each_spin = _common(awarded), _common(retriggers)
+    totals = {total: int(chance * denominator) for total, chance in awarded.items()}
+    weights = {more: int(chance * each_spin) for more, chance in retriggers.items()}
+    played = 0
+    for number in range(most):
+        still: dict[int, int] = defaultdict(int)
+        for total, ways in totals.items():
             if total > number:
-                played += chance
-                for more, share in retriggers.items():
-                    still[min(total + more, feature.most)] += chance * share
-        awarded = still
-    return played
+                played += ways
+                for more, weight in weights.items():
+                    still[min(total + more, most)] += ways * weight
+        totals, played, denominator = still, played * each_spin, denominator * each_spin
+    return Fraction(played, denominator)
+
+
+def _common(chances: Chances) -> int:
+    return lcm(*(chance.denominator for chance in chances.values()))
 
 
 def _hold_and_win(feature: HoldAndWin, held: Chances, cells: int) -> Fraction:
@@ -139,13 +157,14 @@ def _count(rules: ReelsRules, reels: Sequence[Reel], symbols: Collection[str]) -
 def _on_reel(rules: ReelsRules, reel: Reel, symbols: Collection[str]) -> Chances:
     chances: Chances = defaultdict(Fraction)
     each = sum((share for symbol, share in _shares(reel).items() if symbol in symbols), Fraction(0))
+    length = len(reel.strip)
+    looped = reel.window(0, length + MAX_ROWS) if length else []
+    before = [0, *accumulate(symbol in symbols for symbol in looped)]
     for height, share in rules.height.chances.items():
         if reel.strip:
-            windows = (reel.window(stop, height) for stop in range(len(reel.strip)))
-            for shown, stops in Counter(
-                sum(s in symbols for s in window) for window in windows
-            ).items():
-                chances[shown] += share * Fraction(stops, len(reel.strip))
+            windows = map(sub, before[height:], before[:length])
+            for shown, stops in Counter(windows).items():
+                chances[shown] += share * Fraction(stops, length)
         else:
             for shown in range(height + 1):
                 chances[shown] += (

@@ -14,6 +14,7 @@ from rounds.engines.reels.weights import Factor, Number, Pay, Weight, Weighted
 
 MAX_FREE_SPINS = 300
 MAX_CASCADES = 50
+MAX_CASCADES_IN_A_PLAY = 2000
 
 Spins = Annotated[int, integer(1, MAX_FREE_SPINS)]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rounds.core.seeds import Draws
 from rounds.engines.reels import wins
-from rounds.engines.reels.features import MAX_CASCADES, Respins
+from rounds.engines.reels.features import MAX_CASCADES, MAX_CASCADES_IN_A_PLAY, Respins
 from rounds.engines.reels.grid import Columns, Grid
 from rounds.engines.reels.rules import Mode, ReelsRules
 from rounds.engines.reels.weights import at_least
@@ -29,6 +29,7 @@ class Spin(NamedTuple):
 class Playthrough:
     def __init__(self, rules: ReelsRules, mode: Mode, draws: Draws) -> None:
         self._rules, self._draws = rules, draws
+        self._cascades_left = MAX_CASCADES_IN_A_PLAY
         self.jackpots = [
             name
             for name, jackpot in rules.jackpots.items()
@@ -68,8 +69,9 @@ class Playthrough:
             yield Drop(
                 grid.columns, found, multiplier * (cascades.multiplier(number) if cascades else 1)
             )
-            if not (cascades and found) or number == MAX_CASCADES:
+            if not (cascades and found and self._cascades_left) or number == MAX_CASCADES:
                 return
+            self._cascades_left -= 1
             grid.tumble({cell for win in found for cell in win.cells})
 
     def _wins(self, columns: Columns) -> Iterator[wins.Win]:

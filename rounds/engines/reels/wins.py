@@ -80,11 +80,12 @@ def in_clusters(columns: Columns, paytable: Paytable, wilds: Collection[str]) ->
     for start, symbol in shown.items():
         if start in seen or symbol in wilds or symbol not in paytable:
             continue
-        cluster = [start]
+        cluster, joined = [start], {start}
         for reel, row in cluster:  # It grows as it is walked.
             for cell in ((reel + 1, row), (reel, row + 1), (reel - 1, row), (reel, row - 1)):
                 beside = shown.get(cell)
-                if (beside == symbol or beside in wilds) and cell not in cluster:
+                if (beside == symbol or beside in wilds) and cell not in joined:
+                    joined.add(cell)
                     cluster.append(cell)
         seen.update(cluster)
         if pays_x100 := paytable[symbol][len(cluster)]:
