@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from hashlib import sha256
@@ -14,6 +13,7 @@ from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
 from ledger.core.notes import MAX_NOTE_BYTES, BadNote, Note, Signer, VerifierKey
+from rounds.core.archives import BAD_ZIP, open_zip
 from rounds.core.nonces import IN_SEQUENCE, NonceUse
 from rounds.core.stored import Recorded, decode_entry
 
@@ -23,7 +23,6 @@ MAX_FILE_BYTES = 64 * 1024 * 1024
 
 # No checkpoint begins with this line, so neither can pass for the other.
 _HEADING = "roundbook evidence pack\n"
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 class NotAuthentic(Refusal):
@@ -68,13 +67,13 @@ def seal(manifest: Manifest, files: Mapping[str, bytes], signer: Signer) -> byte
 def unseal(file: IO[bytes], keys: Sequence[VerifierKey]) -> Pack:
     """Nothing but the manifest is read until its signature has been checked."""
     try:
-        with zipfile.ZipFile(file) as archive:
+        with open_zip(file) as archive:
             names = [info.filename for info in archive.infolist() if not info.is_dir()]
             manifest = _manifest(_read(archive, MANIFEST, MAX_NOTE_BYTES), keys)
             if sorted(names) != sorted([MANIFEST, *manifest.files]):
                 raise NotAuthentic("Its files are not the ones that its manifest lists.")
             files = {name: _read(archive, name, MAX_FILE_BYTES) for name in manifest.files}
-    except _BAD_ZIP as error:
+    except BAD_ZIP as error:
         raise NotAuthentic(f"It cannot be read as a zip file: {error}") from None
     for name, content in files.items():
         if sha256(content).hexdigest() != manifest.files[name]:
@@ -88,8 +87,6 @@ def unseal(file: IO[bytes], keys: Sequence[VerifierKey]) -> Pack:
 def _read(archive: zipfile.ZipFile, name: str, most: int) -> bytes:
     if name not in archive.namelist():
         raise NotAuthentic(f"It has no {name}.")
-    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise NotAuthentic(f"{name} is packed by a method other than deflate.")
     with archive.open(name) as member:
         if len(content := member.read(most + 1)) > most:
             raise NotAuthentic(f"{name} is larger than {most:,} bytes.")
