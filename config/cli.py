@@ -22,7 +22,7 @@ COMMANDS = {
     "Watch for drift": ["alerts", "notify", "rtp"],
     "Check the maths": ["profile", "simulate", "rng-test", "import-slot"],
     "Prove the record": ["export", "checkpoint", "key", "verify", "archive", "restore"],
-    "Settle a dispute": ["evidence", "verify-evidence"],
+    "Settle a dispute": ["outcome", "evidence", "verify-evidence"],
     "Run it": ["serve", "worker", "token", "migrate", "roles", "rebuild"],
 }
 BAD_USAGE = 2

@@ -1,0 +1,177 @@
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from itertools import islice
+from typing import Any, get_args
+
+from ledger.cli.command import Exit, RoundbookCommand, positive
+from ledger.core.errors import Refusal
+from rounds import outcomes
+from rounds.cli import bets
+from rounds.core.events import MAX_CHAIN_LENGTH, HashedAs
+from rounds.core.forms import Invalid, reader_for
+from rounds.core.money import decimal, times
+from rounds.core.seeds import Pair
+from rounds.core.values import Count, encode, read_hash, read_text
+from rounds.engines.crash import Crash
+from rounds.engines.crash.schemes import Link
+from rounds.engines.interface import Engine, Step
+from rounds.outcomes import Answer
+
+MAX_ROUNDS_LISTED = 100_000
+_USUAL_CHAIN_LENGTH = 10_000_000
+
+
+class Command(RoundbookCommand):
+    help = "Work out what a seed or a link gives, with the arithmetic, and with no ledger"
+    examples = """
+        roundbook outcome crash --link HEX --salt TEXT --target 2.00 --back 10
+        roundbook outcome crash --scheme bustabit --link HEX --salt TEXT --commitment HEX
+        roundbook outcome mines --seed TEXT --client-seed TEXT --nonce 7 --mines 3 --moves 0,12
+    """
+    needs_database = False
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        text, digest = _argument(read_text), _argument(lambda hex_: read_hash(hex_.strip()))
+        parser.add_argument(
+            "game", metavar="GAME", help="an engine, such as crash; or a profile's file"
+        )
+        chain = parser.add_argument_group("for Crash")
+        chain.add_argument("--link", type=digest, metavar="HEX", help="the round's hash")
+        chain.add_argument("--salt", type=text, metavar="TEXT", help="as the site publishes it")
+        chain.add_argument("--back", type=positive, metavar="N", help="list so many earlier rounds")
+        pair = parser.add_argument_group("for the other games")
+        pair.add_argument("--seed", type=text, metavar="TEXT", help="the revealed server seed")
+        pair.add_argument("--client-seed", type=text, metavar="TEXT")
+        either = parser.add_argument_group("for either")
+        either.add_argument(
+            "--nonce",
+            type=_argument(lambda digits: reader_for(Count)(int(digits))),
+            metavar="N",
+            help=f"the bet's; or the link's, where it is past {_USUAL_CHAIN_LENGTH:,}",
+        )
+        either.add_argument("--commitment", type=digest, metavar="HEX", help="the published hash")
+        either.add_argument(
+            "--hashed-as", choices=get_args(HashedAs), help="default: text; for bustabit, bytes"
+        )
+        bets.add_arguments(parser)
+
+    def run(self, options: Namespace) -> Exit:
+        engine, params = bets.chosen_engine(options), bets.chosen_params(options)
+        if isinstance(engine, Crash):
+            answer = self._of_link(engine, params, options)
+        else:
+            answer = self._of_pair(engine, params, options)
+        if options.stake:
+            paid, step = bets.priced(options, answer.multiplier)
+            answer.steps.append(step)
+            answer.facts["payout"] = str(paid)
+        self._show(answer)
+        return Exit.FOUND_WRONG if answer.facts.get("proven") is False else Exit.OK
+
+    def _of_link(self, crash: Crash, params: dict[str, Any], options: Namespace) -> Answer:
+        _require(options, needed=("link", "salt"), unused=("seed", "client_seed", "moves"))
+        if (options.back or 0) > MAX_ROUNDS_LISTED:
+            raise Refusal(f"--back is at most {MAX_ROUNDS_LISTED:,}.")
+        if options.nonce is not None and not 1 <= options.nonce <= MAX_CHAIN_LENGTH:
+            raise Refusal(f"A link's --nonce is from 1 to {MAX_CHAIN_LENGTH:,}.")
+        hashed_as: HashedAs = options.hashed_as or (
+            "bytes" if crash.scheme == "bustabit" else "text"
+        )
+        link = Link(options.link, hashed_as, options.salt)
+        answer, nonce = outcomes.of_link(crash, link, params), options.nonce
+        answer.steps.insert(0, Step("Rules", f"The scheme {crash.scheme}, hashed as {hashed_as}."))
+        if options.commitment:
+            nonce = self._walk_to_commitment(answer, link, options) or nonce
+        if options.back:  # The commitment is no round, and there is nothing before it.
+            count = min(options.back, nonce - 1) if nonce else options.back
+            answer.facts["earlier"] = [
+                {"link": earlier, "bust_x100": crash.bust_x100(link._replace(value=earlier))}
+                for earlier in islice(outcomes.earlier_links(link.value, hashed_as), count)
+            ]
+        return answer
+
+    def _walk_to_commitment(self, answer: Answer, link: Link, options: Namespace) -> int | None:
+        most = options.nonce or _USUAL_CHAIN_LENGTH
+        with self.terminal.progress() as progress:
+            nonce = outcomes.hashings_to(
+                options.commitment, link.value, link.hashed_as, most, progress
+            )
+        is_proven = nonce is not None and options.nonce in (None, nonce)
+        if nonce is None:
+            found = f"{most:,} hashings do not lead to it. Check --hashed-as and --nonce."
+        else:
+            found = f"SHA-256 of the link, {nonce:,} times over, gives it"
+            found += "." if is_proven else f", so the link's nonce is not {most:,}."
+        _add_proof(answer, options.commitment, found, is_proven)
+        answer.facts["nonce"] = nonce
+        return nonce
+
+    def _of_pair(self, engine: Engine, params: dict[str, Any], options: Namespace) -> Answer:
+        _require(options, needed=("seed", "client_seed", "nonce"), unused=("link", "salt", "back"))
+        hashed_as: HashedAs = options.hashed_as or "text"
+        pair = Pair(outcomes.secret_of(options.seed, hashed_as), options.client_seed, options.nonce)
+        usual = next(iter(engine.strategies().values())).params
+        if not params and usual:
+            if options.stake and "mode" not in usual:
+                raise Refusal(f"--stake needs the bet's {' and '.join(usual)}.")
+            params = dict(usual)
+            self.terminal.remark(f"No bet was described, so this is for {encode(params).decode()}.")
+        answer = outcomes.of_pair(engine, pair, params, bets.chosen_moves(options))
+        own = outcomes.commitment_of(options.seed, hashed_as)
+        hashed = f"SHA-256 of the seed as {hashed_as}"
+        answer.facts |= {"params": params, "commitment": own}
+        if options.commitment is None:
+            answer.steps.append(Step("Commitment", f"{own}\n{hashed}, to compare with the site's."))
+        else:
+            is_proven = own == options.commitment
+            found = f"{hashed} gives it." if is_proven else f"{hashed} is {own} instead."
+            _add_proof(answer, options.commitment, found, is_proven)
+        return answer
+
+    def _show(self, answer: Answer) -> None:
+        if self.terminal.as_json:
+            multiplier = answer.multiplier
+            shown = None if multiplier is None else decimal(multiplier, 18, 2).replace(",", "")
+            steps = [step._asdict() for step in answer.steps]
+            self.terminal.json(
+                {"summary": answer.summary, "multiplier": shown, **answer.facts, "steps": steps}
+            )
+            return
+        self.terminal.say(
+            answer.summary, "bold red" if answer.facts.get("proven") is False else "bold"
+        )
+        self.terminal.say()
+        self.terminal.pairs(answer.steps)
+        if earlier := answer.facts.get("earlier"):
+            self.terminal.say()
+            self.terminal.table(
+                ["Rounds before>", "Bust>", "Link"],
+                [(n, times(each["bust_x100"]), each["link"]) for n, each in enumerate(earlier, 1)],
+            )
+
+
+def _add_proof(answer: Answer, commitment: str, found: str, is_proven: bool) -> None:
+    answer.steps.append(Step("Commitment", f"{commitment}\n{found}"))
+    answer.facts["proven"] = is_proven
+    if not is_proven:
+        answer.summary = f"The commitment does not hold. Even so: {answer.summary}"
+
+
+def _require(options: Namespace, needed: tuple[str, ...], unused: tuple[str, ...]) -> None:
+    def flags(names: list[str]) -> str:
+        return ", ".join(f"--{name.replace('_', '-')}" for name in names)
+
+    if lacking := [name for name in needed if getattr(options, name) is None]:
+        raise Refusal(f"This game needs {flags(lacking)}.")
+    if given := [name for name in unused if getattr(options, name) is not None]:
+        raise Refusal(f"This game has no use for {flags(given)}.")
+
+
+def _argument(read: Callable[[str], object]) -> Callable[[str], object]:
+    def argument(text: str) -> object:
+        try:
+            return read(text)
+        except Invalid as invalid:
+            raise ArgumentTypeError(str(invalid)) from None
+
+    return argument
