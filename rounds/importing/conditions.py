@@ -17,7 +17,7 @@ ANYTHING = "*"
 
 
 def value_key(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip().casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def _read_wanted(value: object) -> frozenset[str | int]:

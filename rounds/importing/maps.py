@@ -81,6 +81,11 @@ class Map(NamedTuple):
         named += [heading for condition in conditions for heading in condition]
         return {heading_key(h): h for h in (*named, *self.keep) if h != ANYTHING}
 
+    @property
+    def needed(self) -> dict[str, str]:
+        optional = set(map(heading_key, self.optional))
+        return {key: heading for key, heading in self.headings.items() if key not in optional}
+
 
 def read_map(text: str) -> Map:
     """Raises `Invalid`, with a whole sentence."""

@@ -10,7 +10,6 @@ from msgspec.structs import asdict, replace
 
 from rounds.core.forms import Invalid
 from rounds.importing.conditions import value_key
-from rounds.importing.maps import read_map
 from rounds.importing.roles import MOVEMENTS, STATUSES, assign_roles, known_headings
 from rounds.importing.rows import as_rows
 from rounds.importing.shipped import shipped_maps
@@ -46,8 +45,7 @@ def propose(chunks: Iterable[bytes], conventions: Conventions = UNSTATED) -> Pro
         raise Invalid(f"{unreadable}.") from None
     keys = set(map(heading_key, headings))
     for name, shipped in shipped_maps().items():
-        map_ = read_map(shipped.text)
-        if map_.headings.keys() - map(heading_key, map_.optional) <= keys:
+        if shipped.map.needed.keys() <= keys:
             return Proposal(shipped.text, headings, name)
     rows = [row for _, row, _ in islice(document.records, _ROWS_SAMPLED) if isinstance(row, dict)]
     return Proposal("\n".join(_Draft(headings, rows, conventions).lines()) + "\n", headings)

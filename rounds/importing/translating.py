@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from rounds.core.events import EVENT_TYPES, Event
 from rounds.core.forms import Invalid, quote, required, suggestion
 from rounds.core.parsing import parse_event
+from rounds.core.values import read_name
 from rounds.importing.conditions import ANYTHING, holds, value_key
 from rounds.importing.ids import derived_id
 from rounds.importing.maps import Map, Rule
@@ -34,7 +35,8 @@ class Translator:
         places: Places,
         pseudonym_of: Callable[[str], str],
     ) -> None:
-        _check_headings(map_, headings)
+        if headings:  # An export of a quiet day may be just [].
+            _check_headings(map_, headings)
         self._map, self._places, self._pseudonym_of = map_, places, pseudonym_of
         self._conventions = conventions
         self._trusting = replace(conventions, as_written=True)
@@ -104,7 +106,7 @@ class Translator:
         if (text := self._text(path, source, given, row)) is None:
             return None
         if source.pseudonym:
-            return self._pseudonym_of(text)
+            return self._pseudonym_of(read_name(text.strip()))
         if is_amount(path):
             if not (source.whole or currency):
                 raise Invalid("the row has no currency")
@@ -132,9 +134,8 @@ class Translator:
 
 
 def _check_headings(map_: Map, headings: Sequence[str]) -> None:
-    present, optional = set(map(heading_key, headings)), set(map(heading_key, map_.optional))
-    needed = {key: heading for key, heading in map_.headings.items() if key not in optional}
-    if missing := [heading for key, heading in needed.items() if key not in present]:
+    present = set(map(heading_key, headings))
+    if missing := [heading for key, heading in map_.needed.items() if key not in present]:
         nearest = suggestion(missing[0], headings) if len(missing) == 1 else ""
         raise Unreadable(
             f"The file has no column {', '.join(map(quote, missing))}{nearest}. "

@@ -34,7 +34,8 @@ _PLAIN_DECIMAL = re.compile(r"[0-9]+(\.[0-9]+)?")
 _MARKED_INTEGER = re.compile(
     r"-?([0-9]+|[1-9][0-9]{0,2}([., \xa0\u202f][0-9]{3})+)([.,]0+)?|[0-9.,]+E\+[0-9]+"
 )
-_POINT_ZERO = re.compile(r"[0-9]+[.,]0+")
+_FORMATTED_ID = re.compile(r"[0-9]+[.,]0+|[1-9][0-9]{0,2}([,\xa0\u202f][0-9]{3})+")
+_POINTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(\.[0-9]{3})+")
 _MANGLED = re.compile(  # A shortened number, an error, or what was taken for a date.
     r"""-?[0-9]([.,][0-9]+)?[eE]\+[0-9]+ | -?[0-9][.,][0-9]+E-[0-9]+
       | \#(N/A|(NULL|DIV/0|VALUE|REF|NUM|SPILL)!|NAME\?|\#{2,})
@@ -90,14 +91,12 @@ class _Column(NamedTuple):
     conventions: Conventions
 
     def text(self, cell: str) -> str:
-        text, field = cell.strip(), self.path[0]
-        is_suspect = _MANGLED.fullmatch(text) or (field in _IDS and _POINT_ZERO.fullmatch(text))
-        if is_suspect and not self.conventions.as_written:
+        if self._looks_mangled(cell.strip()) and not self.conventions.as_written:
             raise Invalid(
                 f"{quote(cell)} looks changed by a spreadsheet; export the column again as text "
                 "or, if that is the true value, pass --as-written"
             )
-        return str(cell) if field in FREE_TEXT else text
+        return str(cell) if self.path[0] in FREE_TEXT else cell.strip()
 
     def whole(self, cell: str) -> object:
         text = cell.strip()
@@ -135,6 +134,14 @@ class _Column(NamedTuple):
         return (
             self.whole(cell) if _MARKED_INTEGER.fullmatch(cell.strip()) else _flag(self.text(cell))
         )
+
+    def _looks_mangled(self, text: str) -> bool:
+        patterns = [_MANGLED]
+        if self.path[0] in _IDS:
+            patterns += [_FORMATTED_ID] + [_POINTED_THOUSANDS] * (
+                self.conventions.decimal == "comma"
+            )
+        return any(pattern.fullmatch(text) for pattern in patterns)
 
 
 def _flag(cell: str) -> object:

@@ -14,7 +14,12 @@ _FIELDS_BY_KEY = {heading_key(field): field for field in FIELDS}
 _ENVELOPE = ("id", "type", "at")
 _TRY_IMPORT = "for a table with columns of its own, use `roundbook import`"
 
-event_headings = among(FIELDS)
+_fields_among, _envelope_among = among(FIELDS), among(_ENVELOPE)
+
+
+def event_headings(row: Sequence[str]) -> int:
+    """Any row with the envelope has full marks, so that no later one hides the rows above it."""
+    return len(FIELDS) if _envelope_among(row) == len(_ENVELOPE) else _fields_among(row)
 
 
 class Columns:

@@ -11,7 +11,7 @@ from rounds.readers.cells import TIMES
 from rounds.readers.chunks import CHUNK_BYTES, GZIP_MAGIC, checked_and_inflated, peek
 from rounds.readers.columns import Columns, event_headings
 from rounds.readers.conventions import UNSTATED, Conventions
-from rounds.readers.delimited import find_layout, open_table
+from rounds.readers.delimited import Layout, find_layout, open_table
 from rounds.readers.encodings import as_utf8
 from rounds.readers.headers import MOST_LINES_ABOVE_HEADER, Score, any_words
 from rounds.readers.items import Document, Item, Record, Unreadable, as_items
@@ -84,12 +84,8 @@ def open_file(
         return Document("array", array_records(chunks))
     if _INDENTED_OBJECT.match(start):
         return Document("array", indented_records(chunks))
-    first = [line.strip() for line in start.splitlines()[: MOST_LINES_ABOVE_HEADER + 1]]
-    objects = sum(line.startswith(b"{") for line in first)
-    if 2 * objects < sum(map(bool, first)):  # One object may be a cursor above a table.
-        layout = find_layout(head, score) or (None if objects else find_layout(head, any_words))
-        if layout:
-            return without_reasons(open_table(chunks, layout))
+    if layout := _table_layout(head, score):
+        return without_reasons(open_table(chunks, layout))
     return Document("lines", line_records(chunks))
 
 
@@ -105,6 +101,15 @@ def converted(document: Document, convert: Callable[[Any], object]) -> Document:
             yield line, result, original
 
     return document._replace(records=records())
+
+
+def _table_layout(head: bytes, score: Score) -> Layout | None:
+    are_objects = [line.lstrip().startswith(b"{") for line in head.splitlines() if line.strip()]
+    first = are_objects[: MOST_LINES_ABOVE_HEADER + 1]
+    if 2 * sum(first) >= len(first):  # Fewer may be a cursor above a table.
+        return None
+    # A table with the wrong headings is still told so once, and not on every line.
+    return find_layout(head, score) or (None if any(are_objects) else find_layout(head, any_words))
 
 
 def _with_offsets(conventions: Conventions, fields: object) -> object:

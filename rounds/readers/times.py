@@ -27,7 +27,7 @@ _WRITTEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _MIDNIGHT_BEFORE_A_TIME = re.compile(r" 00:00:00\.000(?=[ T][0-9])")
-_NUMBER = re.compile(r"[0-9]{1,20}([.,][0-9]{1,20})?")
+_NUMBER = re.compile(r"[0-9]{1,20}([.,][0-9]{1,20})?(E\+[0-9])?")
 
 
 def read_moment(cell: str, conventions: Conventions) -> str:

@@ -1,16 +1,14 @@
-import csv
 import gzip
-import io
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rounds.readers import read_file
-from rounds.recording import Receipt, accepted
+from rounds.readers import chunks, read_file
 from tests.rounds.test_events import ONE_OF_EACH
 from tests.support.book import as_lines
+from tests.support.files import as_csv, as_rows, as_table, as_workbook, fields_of, read
 from tests.support.scripts import crash, mines
 
 EVENTS = [
@@ -21,33 +19,17 @@ EVENTS = [
 GOOD = as_lines([crash.placed("good")])
 
 
-def read(content, chunk=65536):
-    receipt = Receipt()
-    chunks = (content[start : start + chunk] for start in range(0, len(content), chunk))
-    drafts = list(accepted(read_file(chunks), receipt))
-    return drafts, [(refusal["line"], refusal["reason"]) for refusal in receipt.refused]
-
-
-def as_table(events, **dialect):
-    def cells(event):
-        params = {f"params.{name}": value for name, value in (event.get("params") or {}).items()}
-        flat = {name: value for name, value in event.items() if name != "params"} | params
-        return {k: json.dumps(v) if isinstance(v, dict | list) else v for k, v in flat.items()}
-
-    rows, text = [cells(event) for event in events], io.StringIO(newline="")
-    writer = csv.DictWriter(text, sorted({name for row in rows for name in row}), **dialect)
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode()
-
-
 FORMS = {
     "array": json.dumps(EVENTS).encode(),
     "indented array": json.dumps(EVENTS, indent=2).encode(),
     "array, an item a line": b"[\n" + b",\n".join(as_lines(EVENTS).splitlines()) + b"\n]",
+    "indented objects": "\n".join(json.dumps(event, indent=2) for event in EVENTS).encode(),
     "crlf": as_lines(EVENTS).replace(b"\n", b"\r\n\r\n"),
     "bom": b"\xef\xbb\xbf" + as_lines(EVENTS),
     "utf-16": as_lines(EVENTS).decode().encode("utf-16"),
+    "utf-16 with no mark": as_lines(EVENTS).decode().encode("utf-16-be"),
+    "windows-1252": as_table(EVENTS).decode().encode("cp1252"),
+    "below a cursor": b'{"cursor": "x"}\n[Report]\nGame,crash,Currency,EUR\n' + as_table(EVENTS),
     "gzip": gzip.compress(as_lines(EVENTS[:3])) + gzip.compress(as_lines(EVENTS[3:])),
     "csv": as_table(EVENTS),
     "tsv": as_table(EVENTS, delimiter="\t", lineterminator="\n"),
@@ -151,3 +133,133 @@ def test_json_lines_may_follow_a_logs_own_lines():
 def test_a_space_after_each_comma_is_not_taken_into_a_client_seed():
     events = [mines.bet(client_seed="lucky"), mines.settled(0)]
     assert read(as_table(events).replace(b",", b", ")) == read(as_lines(events))
+
+
+def test_exports_may_be_joined_end_to_end():
+    events = [crash.placed("a"), crash.placed("b")]
+    joined = b"".join(b"\xef\xbb\xbf" + as_table([event]) for event in events)
+    assert read(joined) == read(as_lines(events))
+
+
+def test_a_second_header_does_not_hide_the_rows_above_it():
+    drafts, refused = read(as_table([mines.reveal()]) + as_table([mines.bet()]))
+    assert ([fields_of(draft)["type"] for draft in drafts], len(refused)) == (["seed.revealed"], 2)
+
+
+WESTERN = st.text("abcXYZ019 ,;|\"'\\{}[]=", min_size=1, max_size=8).map(lambda text: f"é{text}ß")
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(WESTERN, st.integers(1, 10**38 - 1)), min_size=1, max_size=3),
+    st.sampled_from(["lines", "array", "workbook", ",", ";", "\t"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([[], [["March"], []], [["cursor", "abc"]]]),
+    st.booleans(),
+    st.integers(3, 300),
+)
+def test_any_dress_gives_the_same_entries(bets, form, encoding, end, above, is_packed, chunk):
+    events = [mines.bet(client_seed=text, player=text, stake=str(stake)) for text, stake in bets]
+    header, *rows = as_rows(events)
+    table = [*above, [f" {name.upper()} " for name in header], [None] * len(header), *rows]
+    objects = [json.dumps(event, ensure_ascii=False) for event in events]
+    if form == "workbook":
+        content = as_workbook(table)
+    elif form in ("lines", "array"):
+        text = end.join(objects) if form == "lines" else f"[{end}{f',{end}'.join(objects)}]"
+        content = text.encode(encoding)
+    else:
+        content = as_csv(table, delimiter=form, lineterminator=end).decode().encode(encoding)
+    assert read(gzip.compress(content) if is_packed else content, chunk) == read(as_lines(events))
+
+
+def test_taking_a_file_for_windows_1252_is_remarked_on():
+    table, remarks = as_table([crash.placed(player="Größe €")]).decode().encode("cp1252"), []
+    [(_, fields)] = read_file([table], remarks=remarks)
+    assert (fields["player"], "Windows-1252" in remarks[0]) == ("Größe €", True)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("Песа", "cp1251"), ("Michał", "cp1250")])
+def test_another_encoding_must_be_named(name, encoding):
+    table = as_table([crash.placed(player=name)]).decode().encode(encoding)
+    assert "--encoding" in read(table)[1][0][1]
+    assert fields_of(read(table, encoding=encoding)[0][0])["player"] == name
+
+
+def test_a_stray_byte_in_a_utf8_file_is_not_taken_for_windows_1252():
+    good = json.dumps(crash.placed(player="Zoë"), ensure_ascii=False).encode() + b"\n"
+    drafts, [(number, _)] = read(GOOD.replace(b"alice", b"\xe9") + good)
+    assert (number, [fields_of(draft)["player"] for draft in drafts]) == (1, ["Zoë"])
+
+
+def test_gzip_that_fails_its_checksum_records_nothing():
+    garbled = gzip.compress(GOOD * 3, compresslevel=0).replace(b"alice", b"alicf", 1)
+    drafts, [(_, reason)] = read(garbled, chunk=50)
+    assert (drafts, "none of it was read" in reason) == ([], True)
+
+
+def test_a_file_that_inflates_out_of_all_measure_is_refused_whole(monkeypatch):
+    monkeypatch.setattr(chunks, "INFLATION_ALLOWANCE_BYTES", 1000)
+    drafts, [(_, reason)] = read(gzip.compress(GOOD + b"\n" * 1_000_000))
+    assert (drafts, "at most 200 times its size" in reason) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\n\n", "old or password-protected Excel"),
+        (gzip.compress(gzip.compress(GOOD)), "gzipped twice"),
+        (b"Ticket,Wager\n1,2\n3,4\n", "use `roundbook import`"),
+        (b"id,type,at,ID\n1,2,3,4\n", 'the column "id" twice'),
+    ],
+)
+def test_a_file_of_the_wrong_kind_is_one_refusal(content, cause):
+    [(_, reason)] = read(content)[1]
+    assert cause in reason
+
+
+def test_a_row_that_never_closes_its_quotes_is_bounded():
+    table = as_table([crash.placed("a"), crash.placed("b")]).splitlines(keepends=True)
+    drafts, refused = read(b"".join([*table[:2], b'"x\n', b"\n" * 2000, table[2]]))
+    assert (len(drafts), len(refused), "1,000 lines" in refused[0][1]) == (2, 1, True)
+
+
+def test_a_column_of_another_name_is_refused_unless_it_is_ignored():
+    table = as_table([crash.placed() | {"Remarks": "x"}])
+    assert "--ignore-column" in read(table)[1][0][1]
+    assert (len(read(table, ignore_columns=["remarks"])[0]), read(table)[0]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "flag", "value"),
+    [
+        ("bet", "1.2E+17", {"as_written": True}, "1.2E+17"),
+        ("round", "5001.0", {"as_written": True}, "5001.0"),
+        ("round", "5,001", {"as_written": True}, "5,001"),
+        ("player", "#N/A", {"as_written": True}, "#N/A"),
+        ("stake", "37.00", {"decimal": "point"}, 37),
+        ("stake", "1.000", {"decimal": "comma"}, 1000),
+        ("stake", "1.2E+17", {"as_written": True}, 12 * 10**16),
+        ("params", {"target_x100": "2.00"}, {"decimal": "point"}, {"target_x100": 2}),
+        ("params", {"mines": "3.0"}, {"decimal": "point"}, {"mines": 3}),
+        ("at", "2026-03-01 11:00:00", {"zone": "Europe/Malta"}, "2026-03-01T10:00:00Z"),
+        ("at", "01/03/2026 10:00Z", {"dates": "dmy"}, "2026-03-01T10:00:00Z"),
+    ],
+)
+def test_an_ambiguous_cell_names_the_flag_that_settles_it(field, cell, flag, value):
+    table = as_table([crash.placed() | {field: cell}])
+    drafts, [(_, reason)] = read(table)
+    assert (drafts, f"--{next(iter(flag)).replace('_', '-')}" in reason) == ([], True)
+    assert fields_of(read(table, **flag)[0][0])[field] == value
+
+
+@pytest.mark.parametrize("name", ["12e45", "007", "NA", "None", "2.4.1", "=1+1"])
+def test_a_name_that_only_looks_like_something_else_stays_text(name):
+    assert fields_of(read(as_table([crash.placed(player=name)]))[0][0])["player"] == name
+
+
+def test_json_may_be_given_its_zone_too():
+    local = as_lines([crash.placed() | {"at": "2026-07-01 12:00:00"}])
+    assert "--zone" in read(local)[1][0][1]
+    assert fields_of(read(local, zone="Europe/Malta")[0][0])["at"] == "2026-07-01T10:00:00Z"

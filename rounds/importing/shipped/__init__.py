@@ -4,11 +4,11 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from rounds.importing.maps import read_map
+from rounds.importing.maps import Map, read_map
 
 
 class ShippedMap(NamedTuple):
-    description: str
+    map: Map
     text: str
     sample_name: str
     sample: bytes
@@ -21,7 +21,7 @@ def shipped_maps() -> dict[str, ShippedMap]:
     for name in sorted(name.removesuffix(".toml") for name in listed if name.endswith(".toml")):
         text = listed[f"{name}.toml"].read_text("utf-8")
         sample = listed.get(f"{name}.csv") or listed[f"{name}.json"]
-        maps[name] = ShippedMap(read_map(text).description, text, sample.name, sample.read_bytes())
+        maps[name] = ShippedMap(read_map(text), text, sample.name, sample.read_bytes())
     return maps
 
 

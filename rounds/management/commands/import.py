@@ -6,7 +6,7 @@ from ledger.core.errors import NotFound
 from ledger.core.progress import unwatched
 from rounds.cli.command import FileCommand
 from rounds.cli.files import check_readable, file_chunks
-from rounds.importing.maps import MAX_MAP_BYTES, Map, read_map, read_map_file
+from rounds.importing.maps import MAX_MAP_BYTES, Map, read_map_file
 from rounds.importing.proposing import propose
 from rounds.importing.shipped import shipped_maps
 
@@ -47,5 +47,5 @@ def _find_map(name: str) -> Map:
         with Path(name).open("rb") as file:
             return read_map_file(file.read(MAX_MAP_BYTES + 1))
     if name in shipped_maps():
-        return read_map(shipped_maps()[name].text)
+        return shipped_maps()[name].map
     raise NotFound(f"{name} is neither a file nor one of the maps: {', '.join(shipped_maps())}.")

@@ -29,7 +29,7 @@ class Command(RoundbookCommand):
         if options.json:
             self.terminal.json(
                 [
-                    {"name": name, "description": shipped.description, "map": shipped.text}
+                    {"name": name, "description": shipped.map.description, "map": shipped.text}
                     for name, shipped in maps.items()
                     if options.name in (None, name)
                 ]
@@ -37,7 +37,7 @@ class Command(RoundbookCommand):
         elif options.name:
             self.terminal.write(maps[options.name].text.encode())
         else:
-            rows = [(name, each.sample_name, each.description) for name, each in maps.items()]
+            rows = [(name, each.sample_name, each.map.description) for name, each in maps.items()]
             self.terminal.table(["Map", "Made-up sample", "For"], rows)
 
 
