@@ -14,8 +14,9 @@ from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
 from ledger.core.notes import MAX_NOTE_BYTES, BadNote, Note, Signer, VerifierKey
 from rounds.core.archives import BAD_ZIP, open_zip
+from rounds.core.forms import Invalid
 from rounds.core.nonces import IN_SEQUENCE, NonceUse
-from rounds.core.stored import Recorded, decode_entry
+from rounds.core.stored import DamagedEntry, Recorded, decode_entry
 
 MANIFEST, ENTRIES, PROOFS = "manifest.note", "entries.jsonl", "proofs.json"
 CHECKPOINT, REPORT, ATTACHMENTS = "checkpoint.note", "report.txt", "attachments/"
@@ -68,7 +69,7 @@ def unseal(file: IO[bytes], keys: Sequence[VerifierKey]) -> Pack:
     """Nothing but the manifest is read until its signature has been checked."""
     try:
         with open_zip(file) as archive:
-            names = [info.filename for info in archive.infolist() if not info.is_dir()]
+            names = [name for name in archive.namelist() if not name.endswith("/")]
             manifest = _manifest(_read(archive, MANIFEST, MAX_NOTE_BYTES), keys)
             if sorted(names) != sorted([MANIFEST, *manifest.files]):
                 raise NotAuthentic("Its files are not the ones that its manifest lists.")
@@ -80,7 +81,7 @@ def unseal(file: IO[bytes], keys: Sequence[VerifierKey]) -> Pack:
             raise NotAuthentic(f"{name} was changed.")
     try:
         return _proven(manifest, files, keys)
-    except (KeyError, ValueError, BadNote) as error:
+    except (KeyError, ValueError, RecursionError, BadNote) as error:
         raise NotAuthentic(f"It was signed, but is malformed: {error!r}") from None
 
 
@@ -115,7 +116,11 @@ def _proven(manifest: Manifest, files: Mapping[str, bytes], keys: Sequence[Verif
             merkle.leaf_hash(body), each.index, head.size, each.proof, head.root
         ):
             raise NotAuthentic(f"Entry {each.index} is not in the signed tree.")
-        entries.append(decode_entry(each.index, body))
+        try:
+            entries.append(decode_entry(each.index, body))
+            entries[-1].event.check()  # A ledger's are trusted to have passed it, but not these.
+        except (DamagedEntry, Invalid):
+            raise NotAuthentic(f"Entry {each.index} was signed, but is not an entry.") from None
     attached = {
         n.removeprefix(ATTACHMENTS): c for n, c in files.items() if n.startswith(ATTACHMENTS)
     }
