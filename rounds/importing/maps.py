@@ -116,13 +116,15 @@ def _decoded(text: str) -> dict[str, Any]:
     if _LONG_KEY.search(text):  # On which `tomllib` takes quadratic time and memory.
         raise Invalid(f"is nested more than {MAX_NESTING} deep")
     try:
-        return tomllib.loads(text.removeprefix("\ufeff"), parse_float=Decimal)
+        decoded = tomllib.loads(text.removeprefix("\ufeff"), parse_float=Decimal)
+        repr(decoded)  # TOML's hex integers may be longer than Python will ever print.
     except RecursionError:
         raise Invalid(f"is nested more than {MAX_NESTING} deep") from None
     except tomllib.TOMLDecodeError as error:
         raise Invalid(f"is not valid TOML: {error}") from None
     except (ValueError, ArithmeticError):
         raise Invalid("has a number with too many digits") from None
+    return decoded
 
 
 def _checked(written: _Written) -> Map:

@@ -107,7 +107,7 @@ class _Draft:
     def _bets(self) -> Iterator[str]:
         if "bust" in self._roles:
             yield from self._event("round.ended")
-            yield from self._when_settled()
+            yield self._round_time()
             yield self._line("bust_x100", "bust")
             if "round" not in self._roles or "bet" not in self._roles:
                 yield self._line("round", "round")
@@ -123,6 +123,8 @@ class _Draft:
         yield from self._event("bet.settled")
         if statuses:
             yield self._when("status", statuses.get("settled", []))
+        if unknown := statuses.get(""):
+            yield f"# TO DO: is a bet settled, voided or open at {', '.join(map(_toml, unknown))}?"
         yield from self._when_settled()
         stake = self._roles.get("stake") or self._roles.get("amount")
         if "payout" not in self._roles and "profit" in self._roles and stake:
@@ -169,6 +171,14 @@ class _Draft:
 
     def _event(self, type_name: str) -> Iterator[str]:
         yield from ("", "[[events]]", f'type = "{type_name}"')
+
+    def _round_time(self) -> str:
+        """A bet's own time would give its round another end in each row, and so a conflict."""
+        if "settled" in self._roles:
+            return f"{self._line('at', 'settled')}   # TO DO: is it the same for all its bets?"
+        if "bet" in self._roles and "round" in self._roles:
+            return 'at = "{?}"   # TO DO: a time that is the same for all of the round\'s bets.'
+        return self._line("at", "placed")
 
     def _when_settled(self) -> Iterator[str]:
         if "settled" in self._roles and "placed" in self._roles:

@@ -23,8 +23,9 @@ def _read_value(value: object) -> object:
         return Template(value)
     if isinstance(value, Decimal):
         raise Invalid(f'must be in quotes, as "{value}"')
-    if not isinstance(value, int | list):
-        raise Invalid(f"must be text, a whole number, true, false or a list, not {quote(value)}")
+    for each in value if isinstance(value, list) else [value]:
+        if not isinstance(each, str | int):
+            raise Invalid(f"must hold only text, whole numbers, true and false, not {quote(each)}")
     return value
 
 
@@ -99,6 +100,8 @@ def _sources_under(path: Path, value: object) -> Iterator[tuple[Path, Source]]:
 
 
 def _check_options(path: Path, source: Source) -> None:
+    if is_amount(path) and {type(source.value), type(source.otherwise)} & {list, bool}:
+        raise Invalid("must be text or a whole number")
     if (source.add is not None or source.negate) and not is_amount(path):
         raise Invalid("is no amount, so it takes neither add nor negate")
     if (source.whole or source.round) and not (is_amount(path) or is_multiplier(path)):

@@ -91,12 +91,16 @@ def lines(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
     """Each line with its ending, whichever that is; None for one that is too long to keep."""
     rest, overflowed = b"", False
     for chunk in chunks:
-        whole = (rest + chunk).splitlines(keepends=True)
+        whole = (text := rest + chunk).splitlines(keepends=True)
         # A last line that ends in CR waits too: its LF may be in the next chunk.
         rest = whole.pop() if whole and not whole[-1].endswith(b"\n") else b""
-        for line in whole:
-            yield None if overflowed or len(line) > MAX_LINE_BYTES else line
-            overflowed = False
+        if overflowed and whole:
+            yield None
+            whole, overflowed = whole[1:], False
+        if len(text) <= MAX_LINE_BYTES:  # Nearly always, and then no line need be measured.
+            yield from whole
+        else:
+            yield from (line if len(line) <= MAX_LINE_BYTES else None for line in whole)
         if len(rest) > MAX_LINE_BYTES:
             rest, overflowed = rest[-1:], True
     if rest:

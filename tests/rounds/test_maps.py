@@ -166,6 +166,9 @@ def test_a_workbooks_refused_row_keeps_its_numbers_meaning():
         ("a = " + "[" * 20_000, "nested more than"),
         ("a" + ".a" * 20_000 + " = 1", "nested more than"),
         ("a = " + "9" * 5000, "too many digits"),
+        ("keep = [0x" + "f" * 5000 + "]", "too many digits"),
+        (SETTLED + 'payout = { value = [], add = "{Win}" }', "text or a whole number"),
+        (PAYOUT + "meta.a = [nan]", "not NaN"),
         ("#" * 70_000, "at most 65,536 bytes"),
     ],
     ids=lambda value: value[-25:],
@@ -216,3 +219,16 @@ def test_a_wallets_headings_get_an_event_for_each_kind_of_row():
 def test_a_proposal_is_toml_whatever_the_headings(headings):
     text = propose([as_csv([["Stake", "Win", *headings]])]).text
     assert tomllib.loads(text)["events"][0]["stake"] == "{Stake}"
+
+
+def test_a_proposal_does_not_end_a_round_at_each_bets_own_time():
+    header = ["Bet ID", "Round", "Date", "Stake", "Win", "Crash point", "Status"]
+    text = propose(
+        [as_csv([header, [1, 7, "", 1, 0, 2, "Lost"], [2, 7, "", 1, 0, 2, "Held"]])]
+    ).text
+    assert tomllib.loads(text)["events"][0] == {
+        "type": "round.ended",
+        "at": "{?}",
+        "bust_x100": "{Crash point}",
+    }
+    assert 'open at "Held"?' in text
