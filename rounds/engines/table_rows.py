@@ -74,8 +74,10 @@ def _delimited(texts: Iterable[bytes | None], delimiter: str) -> Iterator[Row]:
             columns = columns or _STAKE_ENGINE_COLUMNS
             if len(cells) < len(columns) or any(cells[len(columns) :]):
                 raise Invalid(f"must have the cells {', '.join(columns)}")
-            named = zip(columns, cells, strict=False)
-            yield read_row({name: _value(cell) for name, cell in named if name != "id"})
+            named = dict(zip(columns, cells, strict=False))
+            if not _WHOLE.fullmatch(id_ := named.pop("id", "0")):  # As in a row of totals.
+                raise Invalid(f"id must be a whole number, not {quote(id_)}")
+            yield read_row({name: _value(cell) for name, cell in named.items()})
         except (Invalid, csv.Error) as error:
             raise Invalid(f"line {number}: {error}") from None
 

@@ -234,3 +234,22 @@ def test_no_parameters_crash_replay_or_leave_a_bet_unpriced_without_a_finding(ga
     assert outcome.multiplier is not None or outcome.breaches
     assert outcome.because()
     assert all(step.text for step in outcome.steps())
+
+
+def test_a_tables_row_of_totals_is_not_taken_for_an_outcome():
+    with pytest.raises(Invalid, match='line 3: id must be a whole number, not "Total"'):
+        read_rows(b"1,9,0\n2,1,960\nTotal,10,960\n")
+
+
+def test_a_profiles_tables_are_limited_together(monkeypatch):
+    monkeypatch.setattr("rounds.engines.table.MAX_ROWS_IN_A_PROFILE", 3)
+
+    def engine(*digits):
+        modes = {
+            f"mode {number}": {"cost_x100": 100, "rows": {"sha256": digit * 64}}
+            for number, digit in enumerate(digits)
+        }
+        return load_engine("table", {"modes": modes}, lambda digest: b"1,9,0\n2,1,960\n")
+
+    assert len(engine("a", "a").rows) == 2
+    assert "more than 3 rows in all" in engine("a", "b").reason
