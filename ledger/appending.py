@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from hashlib import sha256
-from typing import NamedTuple
 
+import msgspec
 from django.db import transaction
 from django.utils import timezone
 
@@ -12,7 +12,7 @@ from ledger.core.entries import MAX_ENTRY_BYTES, Draft, read_envelope, seal
 from ledger.core.merkle import leaf_hash
 from ledger.models import Entry, Ledger, Node
 from ledger.reading import bodies_by_key
-from ledger.sql import bulk
+from ledger.sql import bulk, single
 
 # An event's bytes, less whatever does not make it another event.
 Essence = Callable[[bytes], bytes]
@@ -24,7 +24,7 @@ class Fate(Enum):
     CONFLICT = auto()
 
 
-class Sealed(NamedTuple):
+class Sealed(msgspec.Struct, array_like=True, gc=False):
     """An entry that lacks only its place."""
 
     key: str
@@ -34,8 +34,8 @@ class Sealed(NamedTuple):
 
 def seal_all(drafts: Sequence[Draft], sender: str) -> list[Sealed]:
     """Needs no lock, so writers do it side by side."""
-    now = timezone.now()
-    return [_sealed(key, seal(event, now, sender)) for key, event in drafts]
+    bodies = seal([draft.event for draft in drafts], timezone.now(), sender)
+    return list(map(_sealed, [draft.key for draft in drafts], bodies))
 
 
 def append(ledger: Ledger, offered: Sequence[Sealed], essence: Essence = bytes) -> list[Fate]:
@@ -64,7 +64,7 @@ def append(ledger: Ledger, offered: Sequence[Sealed], essence: Essence = bytes) 
 
 def lock(ledger: Ledger) -> Ledger:
     """The ledger as it is now, with other writers waiting until this transaction ends."""
-    return Ledger.objects.select_for_update(no_key=True).get(pk=ledger.pk)
+    return single.locked(Ledger, ledger.pk)
 
 
 def extend(locked: Ledger, entries: Sequence[Sealed]) -> None:
@@ -75,10 +75,10 @@ def extend(locked: Ledger, entries: Sequence[Sealed]) -> None:
     tree = locked.tree()
     nodes = tree.extend([entry.leaf_hash for entry in entries], Node.LOWEST_LEVEL)
     numbered = enumerate(entries, locked.size)
-    bulk.insert_rows(Entry, [(ledger_id, index, *entry) for index, entry in numbered])
+    bulk.insert_rows(Entry, [(ledger_id, n, e.key, e.leaf_hash, e.body) for n, e in numbered])
     bulk.insert_rows(Node, [(ledger_id, *subtree, digest) for subtree, digest in nodes.items()])
     locked.size, locked.frontier = tree.size, bytes(tree)
-    locked.save(update_fields=["size", "frontier"])
+    single.update(locked, "size", "frontier")
 
 
 def conflict_key(key: str, essence: bytes) -> str:
@@ -92,13 +92,14 @@ def _conflicting_attempts(
     """The entries, by position, that differ from the first under their key; sealed as such."""
     first = dict(standing)
     attempts = {}
-    for position, (key, _, body) in enumerate(offered):
+    for position, entry in enumerate(offered):
+        key, body = entry.key, entry.body
         if first.setdefault(key, body) is body:
             continue
         attempt, stands = read_envelope(body), bytes(read_envelope(first[key]).event)
         event = bytes(attempt.event)
         if event != stands and (content := essence(event)) != essence(stands):
-            marked = seal(event, attempt.recorded_at, attempt.sender, conflict=True)
+            [marked] = seal([event], attempt.recorded_at, attempt.sender, conflict=True)
             attempts[position] = _sealed(conflict_key(key, content), marked)
     return attempts
 

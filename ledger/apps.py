@@ -5,6 +5,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 
+from ledger.sql import postgresql
+
 
 class LedgerConfig(AppConfig):
     name = "ledger"
@@ -18,9 +20,4 @@ class LedgerConfig(AppConfig):
 
 def _prepare_session(connection: BaseDatabaseWrapper, **_: Any) -> None:
     if connection.vendor == "postgresql":
-        # An acknowledged event must be on disk, even where the server is tuned not to wait.
-        # Compiling a query that probes an index takes longer than running it.
-        connection.connection.execute(
-            "SET jit = off; SELECT set_config('synchronous_commit', 'on', false) "
-            "WHERE current_setting('synchronous_commit') = 'off'"
-        )
+        postgresql.prepare_session(connection.connection)

@@ -17,8 +17,9 @@ _MOST_DIGITS = 80
 class NameField(models.TextField[_Set, _Get]):
     """Text that compares bytewise, whatever the database's locale."""
 
-    def db_type(self, connection: BaseDatabaseWrapper) -> str:
-        return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, str | None]:
+        collation = "C" if connection.vendor == "postgresql" else None
+        return {**super().db_parameters(connection), "collation": collation}
 
 
 class ExactIntegerField(models.Field[_Set, _Get]):
@@ -53,6 +54,10 @@ class ListField(models.Field[list[Any], list[Any]]):
     def get_db_prep_value(
         self, value: list[Any], connection: BaseDatabaseWrapper, prepared: bool = False
     ) -> str:
+        return self.as_text(value)
+
+    @staticmethod
+    def as_text(value: list[Any]) -> str:
         return msgspec.json.encode(value).decode()
 
     def from_db_value(self, value: str | None, *_: object) -> list[Any] | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from ledger.models import Entry, Ledger
 from ledger.sql import bulk
+from ledger.sql.columns import fields_of, select_list
 from ledger.sql.dialect import Row, dialect
 
 PAGE_ENTRIES = 10_000
@@ -15,7 +16,7 @@ def current_size(ledger: Ledger) -> int:
 
 def page(ledger: Ledger, start: int, stop: int, *columns: str) -> list[Row]:
     """The index and the named columns of the entries from `start` up to `stop`, in order."""
-    selected = bulk.select_list(Entry, ["index", *columns])
+    selected = select_list(fields_of(Entry, "index", *columns))
     # The subquery hides the id from the planner, which takes a new ledger for an empty one.
     return dialect().fetch(
         f"SELECT {selected} FROM {Entry._meta.db_table} "

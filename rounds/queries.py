@@ -96,9 +96,9 @@ def currencies(ledger: Ledger) -> Currencies:
 
 
 def games_with_rounds(ledger: Ledger, games: Iterable[str]) -> set[str]:
-    return {
-        game for game in games if Round.objects.filter(ledger=ledger, game=game).order_by("at")[:1]
-    }
+    of_the_game = bulk.equal("ledger_id", "game")
+    first = f"id = (SELECT id FROM {Round._meta.db_table} WHERE {of_the_game} ORDER BY at LIMIT 1)"
+    return {game for (game,) in bulk.probe(Round, ["game"], first, [(ledger.pk, g) for g in games])}
 
 
 def bet_ids_in(ledger: Ledger, rounds: Iterable[tuple[str, str]]) -> list[int]:

@@ -28,10 +28,20 @@ def note(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgemen
         if (before.observed if before else None) != after.observed:
             at = min(before.at, after.at) if before else after.at
             earliest[game] = min(at, earliest.get(game, at))
-    for game, at in earliest.items():
-        watch, _ = Watch.objects.select_for_update().get_or_create(ledger=ledger, game=game)
-        watch.stale_from = min(at, watch.stale_from or at)
-        watch.save()
+    if not earliest:
+        return
+    watches = Watch.objects.select_for_update().filter(ledger=ledger, game__in=earliest)
+    stale_from = dict(watches.values_list("game", "stale_from"))
+    Watch.objects.bulk_create(
+        [
+            Watch(ledger=ledger, game=game, stale_from=at)
+            for game, at in earliest.items()
+            if (known := stale_from.get(game)) is None or at < known
+        ],
+        update_conflicts=True,
+        update_fields=["stale_from"],
+        unique_fields=["ledger", "game"],
+    )
 
 
 def next_batch(watch: Watch, after: datetime | None) -> Batch | None:
@@ -39,11 +49,11 @@ def next_batch(watch: Watch, after: datetime | None) -> Batch | None:
     sources = [
         _play(watch, model).filter(**{"at__gt": after} if after else {}) for model in (Bet, Round)
     ]
-    times = [list(source.order_by("at").values_list("at", flat=True)[:BATCH]) for source in sources]
-    if not any(times):
+    times = [source.order_by("at").values_list("at", flat=True) for source in sources]
+    cut_short = [at for some in times for at in some[BATCH - 1 : BATCH]]
+    if not (ends := cut_short or [at for some in times for at in some.reverse()[:1]]):
         return None
-    cut_short = [some[-1] for some in times if len(some) == BATCH]
-    through = min(cut_short) if cut_short else max(some[-1] for some in times if some)
+    through = min(ends) if cut_short else max(ends)
     rows = [
         (at, position, name, observed)
         for position, source in enumerate(sources)

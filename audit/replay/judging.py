@@ -14,6 +14,7 @@ from audit.models import BetJudgement, Judgement, RoundJudgement
 from audit.replay import loading
 from ledger import reading
 from ledger.models import Ledger
+from ledger.sql.columns import new
 from rounds import queries
 from rounds.core.histories import SeedHistory
 from rounds.core.identity import key_of
@@ -41,7 +42,8 @@ def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]
         bets, map(hint_bet, map(judge_bet, loading.bet_cases(ledger, bets))), strict=True
     ):
         history, placed = judged.case.history, judged.case.history.placed
-        judgement = BetJudgement(
+        judgement = new(
+            BetJudgement,
             bet_id=bet.id,
             at=bet.at,
             profile=judged.terms.profile and judged.terms.profile.name,
@@ -62,7 +64,8 @@ def _bets(ledger: Ledger, bets: Sequence[Bet], cutoff: datetime) -> list[Result]
 def _rounds(ledger: Ledger, rounds: Sequence[Round], cutoff: datetime) -> list[Result]:
     results = []
     for round_, judged in zip(rounds, loading.judged_rounds(ledger, rounds), strict=True):
-        judgement = RoundJudgement(
+        judgement = new(
+            RoundJudgement,
             round_id=round_.id,
             at=round_.at,
             profile=judged.terms.profile and judged.terms.profile.name,

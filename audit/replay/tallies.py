@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Collection
 
-from django.db.models import F, Sum
+from django.db.models import Sum
 
 from audit import findings
 from audit.core.findings import Kind, Verdict
 from audit.core.subjects import counted_finding
 from audit.models import BetJudgement, Judgement, Tally
 from ledger.models import Ledger
+from ledger.sql import bulk
 
-Key = tuple[str, str, str, str]  # Kind, game, subject and reason.
+Key = tuple[str, str, str, str]
+_KEY = ("kind", "game", "subject", "reason")
 
 
 def count(totals: Counter[Key], game: str, judgement: Judgement, sign: int) -> None:
@@ -24,10 +26,17 @@ def count(totals: Counter[Key], game: str, judgement: Judgement, sign: int) -> N
 def move(ledger: Ledger, differences: Counter[Key]) -> None:
     """Call with the journal locked."""
     moved = {key: difference for key, difference in differences.items() if difference}
-    for key, difference in moved.items():
-        fields = dict(zip(("kind", "game", "subject", "reason"), key, strict=True), ledger=ledger)
-        if not Tally.objects.filter(**fields).update(total=F("total") + difference):
-            Tally.objects.create(**fields, total=difference)
+    where, keys = bulk.equal("ledger_id", *_KEY), [(ledger.pk, *key) for key in moved]
+    totals = {row[1:]: row[0] for row in bulk.probe(Tally, ["total", *_KEY], where, keys)}
+    Tally.objects.bulk_create(
+        [
+            Tally(ledger=ledger, total=totals.get(key, 0) + by, **dict(zip(_KEY, key, strict=True)))
+            for key, by in moved.items()
+        ],
+        update_conflicts=True,
+        update_fields=["total"],
+        unique_fields=["ledger", *_KEY],
+    )
     if marked := {(subject, game) for kind, game, subject, _ in moved if kind != Tally.VERDICT}:
         report(ledger, marked)
 

@@ -1,5 +1,6 @@
 """The bytes of an entry, which are hashed as they are stored and never written again."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -28,13 +29,16 @@ class Envelope(msgspec.Struct, kw_only=True, omit_defaults=True):
 read_envelope = msgspec.json.Decoder(Envelope).decode
 
 
-def seal(event: bytes, recorded_at: datetime, sender: str, *, conflict: bool = False) -> bytes:
-    return msgspec.json.encode(
-        Envelope(
-            v=FORMAT_VERSION,
-            recorded_at=recorded_at,
-            sender=sender,
-            conflict=conflict,
-            event=msgspec.Raw(event),
-        )
+def seal(
+    events: Iterable[bytes], recorded_at: datetime, sender: str, *, conflict: bool = False
+) -> list[bytes]:
+    """Each event in its envelope. The event comes last, so all that precedes it is shared."""
+    empty = Envelope(
+        v=FORMAT_VERSION,
+        recorded_at=recorded_at,
+        sender=sender,
+        conflict=conflict,
+        event=msgspec.Raw(b""),
     )
+    opening = msgspec.json.encode(empty).removesuffix(b"}")
+    return [opening + event + b"}" for event in events]

@@ -7,13 +7,20 @@ from typing import NamedTuple, Self
 HASH_BYTES = 32
 EMPTY_ROOT = sha256().digest()
 
+# Copying a hash that has begun is quicker than beginning one.
+_new_leaf, _new_node = sha256(b"\x00").copy, sha256(b"\x01").copy
+
 
 def leaf_hash(entry: bytes) -> bytes:
-    return sha256(b"\x00" + entry).digest()
+    leaf = _new_leaf()
+    leaf.update(entry)
+    return leaf.digest()
 
 
 def node_hash(left: bytes, right: bytes) -> bytes:
-    return sha256(b"\x01" + left + right).digest()
+    node = _new_node()
+    node.update(left + right)
+    return node.digest()
 
 
 class Subtree(NamedTuple):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -10,6 +10,8 @@ Row = tuple[Any, ...]
 
 
 class Dialect(Protocol):
+    ROW_LOCK: str
+
     def fetch(self, query: str, params: Sequence[object]) -> list[Row]: ...
 
     def insert(
@@ -19,8 +21,13 @@ class Dialect(Protocol):
     def key_part(self, position: int, kind: type) -> str:
         """The SQL for one part of the key that `for_each_key` is on."""
 
-    def for_each_key(self, columns: str, table: str, where: str) -> str:
-        """A query that probes an index once for each key in its one parameter, a JSON array."""
+    def for_each_key(
+        self, columns: str, table: str, where: str, keys: Collection[Row]
+    ) -> tuple[str, list[str]]:
+        """A query that probes an index once for each key, and its parameters."""
+
+    def analyse_if_new(self, table: str) -> None:
+        """Let the planner see a table that has just had its first rows."""
 
     def lock(self, name: str, *, wait: bool) -> AbstractContextManager[bool]:
         """A lock between processes, which holds no transaction open and dies with its holder."""

@@ -1,13 +1,29 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from typing import Any
 
+import msgspec
 import psycopg
 from django.db import Error, connection, models
+from psycopg.adapt import PyFormat
+
+ROW_LOCK = "FOR NO KEY UPDATE"
+
+
+def prepare_session(session: psycopg.Connection[Any]) -> None:
+    # An acknowledged event must be on disk, even where the server is tuned not to wait.
+    # Compiling a query that probes an index takes longer than running it.
+    session.execute(
+        "SET jit = off; SELECT set_config('synchronous_commit', 'on', false) "
+        "WHERE current_setting('synchronous_commit') = 'off'"
+    )
+    # COPY takes whichever dumper was registered last for a column's type, and this one is in C.
+    session.adapters.register_dumper(bytes, session.adapters.get_dumper(bytes, PyFormat.BINARY))
 
 
 def fetch(query: str, params: Sequence[object]) -> list[tuple[Any, ...]]:
+    connection.close_if_health_check_failed()
     connection.ensure_connection()
     # Django's own cursor would fetch an entry's bytes as hex.
     with connection.wrap_database_errors:
@@ -28,22 +44,42 @@ def insert(
         connection.wrap_database_errors,
         cursor.copy(f"COPY {table} ({columns}) FROM STDIN (FORMAT BINARY)") as copy,
     ):
-        copy.set_types([str(field.db_type(connection)).split(" COLLATE")[0] for field in fields])
+        copy.set_types([str(field.db_type(connection)) for field in fields])
         for row in rows:
             copy.write_row(row)
 
 
 def key_part(position: int, kind: type) -> str:
-    return f"(wanted ->> {position})" + ("::bigint" if kind is int else "")
+    return f"wanted.part{position}" + ("::bigint" if kind is int else "")
 
 
-def for_each_key(columns: str, table: str, where: str) -> str:
+def for_each_key(
+    columns: str, table: str, where: str, keys: Collection[tuple[object, ...]]
+) -> tuple[str, list[str]]:
+    # An array for each part is twice as quick to take apart as one for each key.
+    parts = [msgspec.json.encode(part).decode() for part in zip(*keys, strict=True)]
+    arrays = ", ".join(["json_array_elements_text(%s::json)"] * len(parts))
+    names = ", ".join(f"part{position}" for position in range(len(parts)))
     # OFFSET 0 pins the nested loop. Statistics lag behind a table that is filling fast, and
     # the planner would otherwise scan all of it for every batch.
-    return (
-        "SELECT found.* FROM jsonb_array_elements(%s::jsonb) AS wanted, "
+    query = (
+        f"SELECT found.* FROM ROWS FROM ({arrays}) AS wanted ({names}), "
         f"LATERAL (SELECT {columns} FROM {table} WHERE {where} OFFSET 0) AS found"
     )
+    return query, parts
+
+
+def analyse_if_new(table: str) -> None:
+    # With no statistics at all, any index that begins with the ledger looks as good as the right
+    # one. A role that does not own the table is passed over, and waits a minute for autovacuum.
+    unknown = fetch(
+        "SELECT FROM pg_class WHERE oid = %s::regclass AND pg_has_role(relowner, 'USAGE') "
+        "AND NOT EXISTS (SELECT FROM pg_stats WHERE tablename = relname)",
+        [table],
+    )
+    if unknown:
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
 
 
 @contextmanager

@@ -1,13 +1,15 @@
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.db import connection, models
 from filelock import FileLock, Timeout
 
+ROW_LOCK = ""  # A transaction has the whole database from its start.
 _REFUSED = ("update", "delete", "replace")
 
 
@@ -30,12 +32,19 @@ def key_part(position: int, kind: type) -> str:
     return f"json_extract(wanted.value, '$[{position}]')"
 
 
-def for_each_key(columns: str, table: str, where: str) -> str:
+def for_each_key(
+    columns: str, table: str, where: str, keys: Collection[tuple[object, ...]]
+) -> tuple[str, list[str]]:
     # CROSS JOIN fixes the order of the loops. The subquery hides json_each's other columns.
-    return (
+    query = (
         f"SELECT {columns} FROM (SELECT value FROM json_each(%s)) AS wanted "
         f"CROSS JOIN {table} WHERE {where}"
     )
+    return query, [msgspec.json.encode(list(keys)).decode()]
+
+
+def analyse_if_new(table: str) -> None:
+    """SQLite takes the index that matches the most columns, which is right."""
 
 
 @contextmanager

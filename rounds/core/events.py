@@ -1,6 +1,7 @@
 """What a game server tells Roundbook. The order of the fields is their order in an entry."""
 
 from datetime import datetime
+from functools import cache
 from typing import Annotated, Literal, get_args
 
 import msgspec
@@ -40,6 +41,7 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="type", 
     meta: Meta = NO_META
 
     @classmethod
+    @cache
     def type_name(cls) -> str:
         return cls.__struct_config__.tag  # type: ignore[return-value]
 

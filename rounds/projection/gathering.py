@@ -5,6 +5,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from ledger.models import Ledger
 from ledger.sql import bulk
+from ledger.sql.columns import new
 from rounds import queries
 from rounds.core.stored import Recorded
 from rounds.models import Subject, id_for
@@ -40,7 +41,8 @@ def project(
     for name, arrived in arrivals.items():
         before, earlier = known.get(name) or (None, [])
         entries = earlier + arrived
-        after = model(
+        after = new(
+            model,
             id=before.id if before else id_for(ledger_id, entries[0].index),
             ledger_id=ledger_id,
             entries=[entry.index for entry in entries],

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ledger import reading
 from ledger.models import Ledger
+from ledger.sql.dialect import dialect
 from rounds.core import events
 from rounds.core.stored import DamagedEntry, Recorded, decode_entry
 from rounds.models import (
@@ -25,6 +26,7 @@ from rounds.projection import certification, play, seeds, stretches
 from rounds.projection.gathering import Arrivals, Touch, ids, project
 
 BATCH_ENTRIES = 5000
+_YOUNG_ENTRIES = 10 * BATCH_ENTRIES
 
 
 def position(ledger: Ledger) -> int:
@@ -56,6 +58,9 @@ def apply(ledger: Ledger, entries: Sequence[Recorded], touch: Touch) -> None:
     certification.note_played_games(ledger, {game: new[0].index for (_, game), new in played})
     seeds.note_links(ledger, [entry for new in arrivals[Round].values() for entry in new])
     stretches.note(ledger, entries)
+    if len(entries) == BATCH_ENTRIES and cursor.position < _YOUNG_ENTRIES:
+        for table in (Bet, Round, Seed, Link):
+            dialect().analyse_if_new(table._meta.db_table)
     cursor.position = entries[-1].index + 1
     cursor.save()
 

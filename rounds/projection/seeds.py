@@ -5,12 +5,15 @@ from typing import Any
 
 from ledger.models import Ledger
 from ledger.sql import bulk
+from ledger.sql.columns import new
 from rounds.core.events import RoundEnded
 from rounds.core.histories import SeedHistory
 from rounds.core.stored import Recorded
 from rounds.models import Bet, Link, Played, Round, Seed, id_for
 from rounds.projection.gathering import Arrivals, Touch, ids, project
 from rounds.projection.play import touch_rounds
+
+_SAME_SEED = bulk.shared("ledger_id", "seed")
 
 
 def project_seeds(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
@@ -25,8 +28,7 @@ def project_seeds(ledger: Ledger, arrivals: Arrivals, touch: Touch) -> None:
         for change in changes
         if SeedHistory(change.earlier_entries).committed != SeedHistory(change.entries).committed
     ]
-    same_seed = bulk.equal("ledger_id", "seed")
-    for (seed,) in set(bulk.probe(Link, ["seed"], same_seed, newly_committed)):
+    for (seed,) in set(bulk.probe(Link, ["seed"], _SAME_SEED, newly_committed)):
         links = Link.objects.filter(ledger=ledger, seed=seed)
         links.update(is_proven=None, true_link=None, needs_check=True)
 
@@ -35,7 +37,8 @@ def note_links(ledger: Ledger, entries: Sequence[Recorded]) -> None:
     """Hashing may take long, so it is left to `proving`, where it holds up nothing else."""
     bulk.insert(
         [
-            Link(
+            new(
+                Link,
                 id=id_for(ledger.pk, entry.index),
                 ledger_id=ledger.pk,
                 seed=ended.seed,
@@ -53,7 +56,7 @@ def note_links(ledger: Ledger, entries: Sequence[Recorded]) -> None:
 
 
 def _users(model: type[Played], keys: Sequence[bulk.Key]) -> list[int]:
-    return [id_ for (id_,) in bulk.probe(model, ["id"], bulk.equal("ledger_id", "seed"), keys)]
+    return [id_ for (id_,) in bulk.probe(model, ["id"], _SAME_SEED, keys)]
 
 
 def _seed_columns(entries: list[Recorded]) -> dict[str, Any]:

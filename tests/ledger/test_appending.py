@@ -1,12 +1,17 @@
 import json
 import subprocess
+from datetime import UTC
 
+import msgspec
 import pytest
 from django.db import IntegrityError, connection, transaction
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ledger import attachments, proofs, reading, schema, signing
 from ledger.appending import Fate
 from ledger.core import merkle
+from ledger.core.entries import Envelope, seal
 from ledger.core.errors import Refusal
 from ledger.ledgers import open_ledger
 from ledger.sql.dialect import dialect
@@ -30,6 +35,13 @@ def test_duplicates_are_counted_and_conflicts_kept_once(ledger):
         (1, None),
         (3, True),
     ]
+
+
+@given(st.text(), st.booleans(), st.datetimes(timezones=st.just(UTC)))
+def test_a_batch_is_sealed_as_each_event_would_be_alone(sender, conflict, at):
+    events, about = [b"{}", b'{"a":"}"}'], {"recorded_at": at, "sender": sender}
+    alone = [Envelope(v=1, **about, conflict=conflict, event=msgspec.Raw(e)) for e in events]
+    assert seal(events, **about, conflict=conflict) == list(map(msgspec.json.encode, alone))
 
 
 def test_ledgers_are_independent(ledger):
