@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ledger import appending
+from ledger import appending, streaming
 from ledger.appending import Fate
 from ledger.core.entries import Draft, read_envelope
 from ledger.models import Ledger
@@ -48,8 +48,9 @@ def record(
     """Each batch is its own commit, so what was interrupted can simply be sent again."""
     receipt = receipt or Receipt()
     drafts = accepted(items, receipt, file=file)
-    while batch := list(islice(drafts, BATCH_EVENTS)):
-        receipt.count(appending.append(ledger, appending.seal_all(batch, sender), essence))
+    batches = iter(lambda: appending.seal_all(list(islice(drafts, BATCH_EVENTS)), sender), [])
+    for fates in streaming.append_each(ledger, batches, essence):
+        receipt.count(fates)
     return receipt
 
 
