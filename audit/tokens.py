@@ -1,6 +1,7 @@
 """API tokens. Making, expiring and revoking one is an entry in its ledger's journal."""
 
 import secrets
+import time
 from datetime import datetime
 from hashlib import sha256
 
@@ -12,6 +13,11 @@ from audit.core.roles import Role
 from audit.models import Token
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
+
+# A look-up would cost more than the rest of a request with one event.
+REMEMBERED_SECONDS = 0.25
+
+_just_seen: dict[str, tuple[Token, float]] = {}
 
 
 class TokenChanged(journal.Record, kw_only=True, tag="token.changed"):
@@ -57,8 +63,14 @@ def revoke(ledger: Ledger, id_: str, by: str) -> Token:
     return _save(token, by)
 
 
-def authenticate(secret: str) -> Token:
-    token = Token.objects.select_related("ledger").filter(digest=_digest(secret)).first()
+def authenticate(secret: str, *, to_record: bool = False) -> Token:
+    """To record, a token just seen is not looked up again, so its ledger's size may be old."""
+    digest, asked_at = _digest(secret), time.monotonic()
+    token, seen_at = _just_seen.get(digest, (None, 0)) if to_record else (None, 0)
+    if token is None or asked_at >= seen_at + REMEMBERED_SECONDS:
+        token = Token.objects.select_related("ledger").filter(digest=digest).first()
+        if token and to_record:
+            _just_seen[digest] = token, asked_at
     if token is None:
         raise BadToken("The token is not known.")
     if (state := state_of(token)) != "active":
@@ -97,4 +109,6 @@ def _save(token: Token, by: str, *, is_new: bool = False) -> Token:
     with transaction.atomic():
         token.save(force_insert=is_new)
         journal.write(token.ledger, [record], by)
+    if not is_new:
+        time.sleep(REMEMBERED_SECONDS)  # So that the change holds everywhere once this returns.
     return token

@@ -26,8 +26,10 @@ class BearerToken(BaseAuthentication):
         scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             raise exceptions.NotAuthenticated("Send a token, as `Authorization: Bearer TOKEN`.")
+        route = request.resolver_match and request.resolver_match.url_name
+        to_record = (request.method, route) == ("POST", "events")
         try:
-            return None, tokens.authenticate(secret.strip())
+            return None, tokens.authenticate(secret.strip(), to_record=to_record)
         except tokens.BadToken as error:
             raise exceptions.AuthenticationFailed(str(error)) from None
 

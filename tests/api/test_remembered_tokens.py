@@ -1,0 +1,20 @@
+from types import SimpleNamespace
+
+from audit import tokens
+from audit.core.roles import Role
+from tests.support.scripts import crash
+
+
+def test_recording_looks_a_token_up_once_but_not_after_it_is_revoked(
+    api, book, monkeypatch, django_assert_max_num_queries
+):
+    now = [0.0]
+    clock = SimpleNamespace(monotonic=lambda: now[0], sleep=lambda s: now.insert(0, now[0] + s))
+    monkeypatch.setattr(tokens, "time", clock)
+    token, secret = tokens.issue(book.ledger, Role.RECORDER, "test")
+    assert api.send(crash.placed(), role=secret).status_code == 200
+    with django_assert_max_num_queries(6) as queries:
+        assert api.send(crash.placed(), role=secret).json()["recorded"] == 1
+    assert not any("audit_token" in query["sql"] for query in queries)
+    tokens.revoke(book.ledger, token.id, "test")
+    assert api.send(crash.placed(), role=secret).json() == {"error": "The token is revoked."}
