@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from math import inf, sqrt
+from math import inf, lcm, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -113,6 +113,9 @@ class Tabulated(Prospect):
         self._odds = odds
         self._distribution = distribution = Distribution(odds)
         self._multipliers = [result.multiplier for result in odds.weights]
+        # The same over one denominator, since fractions are slow to search.
+        self._denominator = lcm(*(multiplier.denominator for multiplier in self._multipliers))
+        self._numerators = [int(multiplier * self._denominator) for multiplier in self._multipliers]
         self._weight_from = list(accumulate(reversed(odds.weights.values()), initial=0))[::-1]
         super().__init__((distribution.mean, distribution.mean))
         square = distribution.sd**2 + distribution.mean**2
@@ -162,7 +165,7 @@ class Tabulated(Prospect):
     def _rung(self, payout: int, stake: int, cap: int | None) -> int:
         if cap is not None and payout > cap:
             return len(self._multipliers)
-        return bisect_left(self._multipliers, Fraction(payout, stake))
+        return bisect_left(self._numerators, -(-payout * self._denominator // stake))
 
     def _interval(self, weight: int) -> Interval:
         return weight / self._odds.total, weight / self._odds.total
@@ -198,7 +201,12 @@ class Simulated(Tabulated):
         return None
 
     def _interval(self, weight: int) -> Interval:
-        return wilson(weight, self._odds.total, _SIMULATION_Z)[1:]
+        return _simulated_interval(weight, self._odds.total)
+
+
+@lru_cache(maxsize=4096)
+def _simulated_interval(count: int, plays: int) -> Interval:
+    return wilson(count, plays, _SIMULATION_Z)[1:]
 
 
 def declared_interval(figure: str, per: int = 1) -> Interval:

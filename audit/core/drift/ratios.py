@@ -4,7 +4,8 @@ Each takes what was seen and a grid of departures, and gives a ratio for every d
 """
 
 from collections.abc import Callable
-from math import sqrt
+from functools import lru_cache
+from math import prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -61,18 +62,24 @@ class Sequel(NamedTuple):
 
 
 def of_trials(trials: Trials, depart: Callable[[float], Floats]) -> Floats:
+    return _together([_of_trial(trial, depart) for trial in trials], len(depart(0.5)))
+
+
+def _together(each: list[Floats], departures: int) -> Floats:
+    ratios: Floats = np.minimum(prod(each, start=np.ones(departures)), _LARGEST_RATIO)
+    return ratios
+
+
+def _of_trial(trial: Trial, depart: Callable[[float], Floats]) -> Floats:
     """Where the chance is an interval, the end nearest to the departure is the one tested."""
-    ratios = np.ones_like(depart(0.5))
-    for least, most, happened in trials:
-        is_up = depart((least + most) / 2) > (least + most) / 2
-        chance = np.clip(np.where(is_up, most, least), 1e-15, 1 - 1e-15)
-        departed = np.where(
-            is_up, np.maximum(depart(most), chance), np.minimum(depart(least), chance)
-        )
-        yes, no = departed / chance, (1 - departed) / (1 - chance)
-        # An open bet counts as whichever result is least suspicious, so late wins bias nothing.
-        ratios *= np.minimum(yes, no) if happened is None else yes if happened else no
-    return np.minimum(ratios, _LARGEST_RATIO)
+    least, most, happened = trial
+    is_up = depart(trial.chance) > trial.chance
+    chance = np.clip(np.where(is_up, most, least), 1e-15, 1 - 1e-15)
+    departed = np.where(is_up, np.maximum(depart(most), chance), np.minimum(depart(least), chance))
+    yes, no = departed / chance, (1 - departed) / (1 - chance)
+    # An open bet counts as whichever result is least suspicious, so late wins bias nothing.
+    ratios: Floats = np.minimum(yes, no) if happened is None else yes if happened else no
+    return ratios
 
 
 def scaled(trials: Trials, factors: Floats) -> Floats:
@@ -117,11 +124,20 @@ def reshaped(sizes: Sizes, factors: Floats) -> Floats:
 
 def correlated(sequel: Sequel, correlations: Floats) -> Floats:
     """A result leans towards the one before it, or away, and keeps its overall chance."""
-    before = sequel.before
+    grid = tuple(correlations.tolist())
+    return _together(
+        [_correlated(sequel.before, trial, grid) for trial in sequel.trials], len(grid)
+    )
+
+
+# A game has few kinds of trial, however many ways they can follow each other.
+@lru_cache(maxsize=2**14)
+def _correlated(before: Trial, trial: Trial, grid: tuple[float, ...]) -> Floats:
+    correlations: Floats = np.array(grid)
     surprise = (bool(before.happened) - before.chance) / sqrt(before.chance * (1 - before.chance))
 
     def depart(chance: float) -> Floats:
         leaning = chance + correlations * surprise * sqrt(chance * (1 - chance))
         return np.clip(leaning, chance / 20, 1 - (1 - chance) / 20)
 
-    return of_trials(sequel.trials, depart)
+    return _of_trial(trial, depart)

@@ -14,6 +14,7 @@ from audit.core.drift.observations import Observation, encode
 from audit.core.drift.prospects import Certified, Prospect, Simulated, Tabulated, declared_interval
 from audit.core.drift.ratios import Sequel, Trial, Trials
 from rounds.core.catalogue import Profile
+from rounds.core.events import ProfileCertified
 from rounds.engines.climbing import Climbing
 from rounds.engines.crash import Crash
 from rounds.engines.external import External
@@ -25,8 +26,11 @@ from rounds.maths.simulation import Simulation
 SIMULATE_AFTER_PLAYS = 2000
 _FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 100_000
 _MOST_REMEMBERED = 4096
+_MOST_PROSPECTS = 256
 
+# These outlive a reader, which is made afresh for every batch.
 _simulated: dict[bytes, Odds] = {}
+_prospects: dict[bytes, Prospect] = {}
 
 
 class Habits(msgspec.Struct):
@@ -192,6 +196,18 @@ def _nearest_possible(prospect: Prospect, seen: Observation, won: int) -> int:
 
 def _prospect(profile: Profile, engine: Engine, strategy: Strategy, may_simulate: bool) -> Prospect:
     certificate = profile.certificate
+    claim = [certificate.engine, certificate.rules, certificate.rtp_percent]
+    key = encode([*claim, strategy.params, may_simulate])
+    if (prospect := _prospects.get(key)) is None:
+        if len(_prospects) >= _MOST_PROSPECTS:
+            _prospects.clear()
+        prospect = _prospects[key] = _work_out(certificate, engine, strategy, may_simulate)
+    return prospect
+
+
+def _work_out(
+    certificate: ProfileCertified, engine: Engine, strategy: Strategy, may_simulate: bool
+) -> Prospect:
     if isinstance(engine, External):
         declared = engine.modes.get(str(engine.mode_of(strategy.params)))
         return (
