@@ -2,6 +2,7 @@ from datetime import datetime
 from hashlib import sha256
 
 from audit import attaching, pipeline
+from audit.certificates import maths_of
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
 from rounds import queries, recording
@@ -11,7 +12,6 @@ from rounds.core.identity import draft_of
 from rounds.core.money import with_point
 from rounds.core.parsing import parse_event
 from rounds.engines.interface import Engine, Unavailable
-from rounds.engines.registry import comparable_rules
 from rounds.profile_files import DraftProfile
 
 _KEPT = ("game", "profile", "engine", "rtp_percent", "rules", "volatility", "lab", "certificate")
@@ -36,7 +36,7 @@ def certify(
 
     pipeline.catch_up_entries(ledger)
     known = queries.catalogue(ledger, certificate.game).profiles.get(certificate.profile)
-    if known and _maths(known.certificate) != _maths(certificate):
+    if known and maths_of(known.certificate) != maths_of(certificate):
         raise Refusal(f"{certificate.profile} is certified with other rules. Use a new name.")
     for content in draft.attachments.values():
         attaching.attach(ledger, content, sender)
@@ -44,10 +44,6 @@ def certify(
         return known.certificate, False
     recording.record(ledger, [(1, fields)], sender)
     return certificate, True
-
-
-def _maths(certificate: ProfileCertified) -> object:
-    return certificate.engine, comparable_rules(certificate.engine, certificate.rules)
 
 
 def _own_rtp(engine: Engine) -> str:

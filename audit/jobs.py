@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django.utils import timezone
 
-from audit import crosschecking, journal, pipeline
+from audit import crosschecking, pipeline, verifications
 from audit.guardrails import standing, watching, windows
 from audit.models import JobRun, ReplayTask
 from audit.notifying import delivery
@@ -43,12 +43,6 @@ class Job(NamedTuple):
     run: Callable[[Ledger, Progress], object]
     every: timedelta | None = None  # None: whenever there is work.
     retry_after: timedelta = _RETRY_AFTER
-
-
-class Verified(journal.Record, kw_only=True, tag="ledger.verified"):
-    size: int
-    ok: bool
-    problems: list[str]
 
 
 class _Stopping(Exception):
@@ -201,9 +195,6 @@ def _archive(ledger: Ledger, progress: Progress) -> None:
 
 def _verify(ledger: Ledger, progress: Progress) -> None:
     result = crosschecking.deepen(ledger, verify_with_journal(ledger, progress=progress), progress)
-    record = Verified(
-        at=timezone.now(), size=result.size, ok=result.ok, problems=result.problems[:20]
-    )
-    journal.write(ledger, [record])
+    verifications.note(ledger, result)
     if not result.ok:
         raise Refusal(f"The ledger does not verify. {result.problems[0]}")

@@ -6,8 +6,9 @@ from datetime import datetime
 
 from django.db import transaction
 
-from audit import accesses, findings, journal
+from audit import accesses, findings, journal, verifications
 from audit.core.findings import Kind
+from audit.disputes import handling
 from audit.guardrails import alerts, watching, windows
 from audit.models import BetJudgement, Replays, RoundJudgement, SetAside, Tally, Watch
 from audit.replay import queue, steps, tallies, worker
@@ -137,3 +138,5 @@ def _forget(ledger: Ledger) -> None:
             alerts.restore_from_journal(ledger)
             windows.restore_from_journal(ledger)
             accesses.restore_from_journal(ledger)
+            handling.restore_from_journal(ledger)
+            verifications.restore_from_journal(ledger)

@@ -23,7 +23,8 @@ COMMANDS = {
     "Check the maths": ["profile", "simulate", "rng-test", "import-slot"],
     "Prove the record": ["export", "checkpoint", "key", "verify", "archive", "restore"],
     "Settle a dispute": ["outcome", "evidence", "verify-evidence"],
-    "Run it": ["serve", "worker", "token", "migrate", "roles", "rebuild"],
+    "Answer an auditor": ["report"],
+    "Run it": ["serve", "worker", "user", "token", "migrate", "roles", "rebuild"],
 }
 BAD_USAGE = 2
 

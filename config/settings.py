@@ -1,4 +1,4 @@
-"""Everything that can be set is read from the environment; docs/settings.md lists it."""
+"""Everything that can be set is read from the environment; docs/commands.md lists it."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -25,6 +25,8 @@ ROUNDBOOK_SILENCE_AFTER = timedelta(seconds=env.whole_number("ROUNDBOOK_SILENCE_
 ROUNDBOOK_ROUTES = Path(
     env.text("ROUNDBOOK_ROUTES", str(ROUNDBOOK_HOME / "routes.toml"))
 ).expanduser()
+ROUNDBOOK_ANSWER_WITHIN = timedelta(hours=env.whole_number("ROUNDBOOK_ANSWER_HOURS", 24))
+ROUNDBOOK_DECIDE_WITHIN = timedelta(days=env.whole_number("ROUNDBOOK_DECIDE_DAYS", 56))
 REDIS_URL = env.text("REDIS_URL")
 
 DEBUG = False
@@ -33,7 +35,11 @@ INSTALLED_APPS = [
     "ledger",
     "rounds",
     "audit",
+    "audit.console",
     "config",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -51,12 +57,45 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "audit.api.middleware.confine",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["audit.console.tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Assets are served from the package, so nothing is collected.
+
+AUTH_USER_MODEL = "audit.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
+    for name, options in {
+        "MinimumLength": {"min_length": 12},
+        "CommonPassword": {},
+        "UserAttributeSimilarity": {"user_attributes": ["name"]},
+    }.items()
+]
+LOGIN_URL = "console:sign_in"
+SESSION_COOKIE_AGE = 3600 * env.whole_number("ROUNDBOOK_SESSION_HOURS", 12)
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+FILE_UPLOAD_HANDLERS = [
+    "audit.console.uploads.Guard",
+    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
+]
+CSRF_FAILURE_VIEW = "audit.console.views.errors.stale_form"
 
 # The address at which others reach the service. With https, a proxy in front ends the TLS.
 _public = env.public_url()

@@ -35,9 +35,16 @@ def search(
     min_amount: int | None = None,
     max_amount: int | None = None,
 ) -> Found:
-    """Entries whose fields equal those wanted. It may stop short, and then says where to resume."""
+    """Entries whose fields equal those wanted; a player's are all those of their bets.
+
+    It may stop short, and then says where to resume.
+    """
     found: list[tuple[Recorded, bytes]] = []
-    for scanned, (index, body) in enumerate(_candidates(ledger, wanted, start, since, until)):
+    fields = {name: value for name, value in wanted.items() if name != "player"}
+    projected = projector.position(ledger)  # First, so that the bets are at least as new.
+    theirs = _of_bets(ledger, "player", wanted["player"]) if "player" in wanted else set()
+    candidates = _candidates(ledger, wanted, theirs, projected, start, since, until)
+    for scanned, (index, body) in enumerate(candidates):
         if len(found) == limit or scanned == MOST_SCANNED:
             return Found(found, index)
         entry = decode_entry(index, body)
@@ -45,7 +52,8 @@ def search(
         if (
             not (since and at < since)
             and not (until and at >= until)
-            and all(_field(entry, name) == value for name, value in wanted.items())
+            and all(_field(entry, name) == value for name, value in fields.items())
+            and (index in theirs or wanted.get("player") in (None, _field(entry, "player")))
             and _is_between(amount_of(entry.event), min_amount, max_amount)
         ):
             found.append((entry, body))
@@ -82,26 +90,32 @@ def _field(entry: Recorded, name: str) -> Any:
     return entry.sender if name == "sender" else getattr(entry.event, name, None)
 
 
+def _of_bets(ledger: Ledger, column: str, value: str) -> set[int]:
+    """Conflicting attempts belong to no bet, so they are found by their id alone."""
+    rows = bulk.probe(Bet, ["entries"], bulk.equal("ledger_id", column), [(ledger.pk, value)])
+    return {index for (some,) in rows for index in some}
+
+
 def _candidates(
     ledger: Ledger,
     wanted: Mapping[str, str],
+    theirs: set[int],
+    projected: int,
     start: int,
     since: datetime | None,
     until: datetime | None,
 ) -> Iterator[Any]:
     """Uses an index where one serves, and reads the entries in order where none does."""
-    projected, size = projector.position(ledger), reading.current_size(ledger)
+    size = reading.current_size(ledger)
     if "id" in wanted:
         keys = (wanted["id"] + KEY_SEPARATOR, wanted["id"] + chr(ord(KEY_SEPARATOR) + 1))
         where = 'ledger_id = {0} AND "key" >= {1} AND "key" < {2}'
         rows = bulk.probe(Entry, ["index"], where, [(ledger.pk, *keys)])
         yield from _at(ledger, [index for (index,) in rows if index >= start])
         return
-    if column := next((c for c in ("bet", "player") if c in wanted), None):
-        # Conflicting attempts belong to no bet, so they are found by their id alone.
-        where = bulk.equal("ledger_id", "name" if column == "bet" else column)
-        rows = bulk.probe(Bet, ["entries"], where, [(ledger.pk, wanted[column])])
-        yield from _at(ledger, [i for (some,) in rows for i in some if start <= i < projected])
+    if "bet" in wanted or "player" in wanted:
+        indexes = _of_bets(ledger, "name", wanted["bet"]) if "bet" in wanted else theirs
+        yield from _at(ledger, [index for index in indexes if start <= index < projected])
     else:
         for first in _stretches(ledger, start, since, until):
             stop = min(first + Stretch.ENTRIES, projected)

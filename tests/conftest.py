@@ -2,6 +2,7 @@ import json
 import os
 from collections import namedtuple
 from contextlib import closing, nullcontext
+from functools import cache
 
 import pytest
 from django.core.management import call_command
@@ -83,6 +84,14 @@ def api(book, client):
     from tests.support.api import Api
 
     return Api(book.ledger, client)
+
+
+@pytest.fixture
+def console(book):
+    """Gives a signed-in user of a role."""
+    from tests.support.console import Console
+
+    return cache(lambda role: Console(book.ledger, role))
 
 
 @pytest.fixture

@@ -36,7 +36,17 @@ def test(arguments):
 
 def run_pytest(name, url, arguments):
     print(f"\nOn {name}:", flush=True)
-    command = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses=4", *arguments]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-n",
+        "auto",
+        "--maxprocesses=4",
+        "--dist=loadgroup",
+        *arguments,
+    ]
     return subprocess.run(command, env={**os.environ, "DATABASE_URL": url}, check=False).returncode
 
 

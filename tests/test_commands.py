@@ -150,3 +150,7 @@ def test_the_demo_finds_what_it_planted_and_leaves_the_real_home_alone(tmp_path)
     assert (
         Site(tmp_path / "demo").json("replay", "--bet", suggested, status=1)["verdict"] == "faulty"
     )
+
+    for role in ("support", "compliance", "operator", "admin"):
+        assert re.search(rf"\n +{role} +\S{{19}}\n", shown)
+    assert f"DATABASE_URL= ROUNDBOOK_HOME={tmp_path / 'demo'} roundbook serve" in shown

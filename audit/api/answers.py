@@ -1,5 +1,6 @@
 """The shape of each answer, for the OpenAPI document. A test holds the real ones against it."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,10 @@ from rest_framework.fields import (
     RegexField,
 )
 
+from audit import players
 from audit.core.findings import Kind, Verdict
+from audit.core.tables import Column, Holds
+from audit.disputes import reading
 
 Shape = serializers.Serializer[Any]
 _VERDICTS = [verdict.value for verdict in Verdict]
@@ -36,6 +40,19 @@ def _text_or_null() -> CharField:
 def page_of(shape: type[Shape]) -> Any:
     fields = {"results": shape(many=True), "next": _text_or_null()}
     return inline_serializer(f"{shape.__name__}Page", fields)
+
+
+def row_of(name: str, columns: Sequence[Column], **others: Any) -> type[Shape]:
+    kinds: dict[Holds, Callable[..., object]] = {
+        Holds.TEXT: CharField,
+        Holds.COUNT: IntegerField,
+        Holds.AMOUNT: _amount,
+        Holds.PERCENT: FloatField,
+        Holds.TIME: DateTimeField,
+        Holds.DAY: DateField,
+    }
+    fields = {column.key: kinds[column.holds](allow_null=True) for column in columns}
+    return type(name, (Shape,), fields | others)
 
 
 class Error(Shape):
@@ -172,7 +189,17 @@ class BetOutline(_Bet):
     findings = Finding(many=True)
 
 
+class Moment(Shape):
+    at = DateTimeField()
+    ms = IntegerField(help_text="From the round's start, or else from the bet's first event.")
+    type = CharField()
+    text = CharField()
+    build = _text_or_null()
+    entry = IntegerField()
+
+
 class BetReplay(BetOutline):
+    timeline = Moment(many=True)
     steps = Step(many=True)
     entries = ListField(child=IntegerField())
 
@@ -222,3 +249,141 @@ class Queued(Shape):
 
 class Health(Shape):
     ok = BooleanField()
+
+
+class Match(Shape):
+    kind = CharField()
+    name = CharField()
+    game = _text_or_null()
+    player = _text_or_null()
+    why = CharField()
+
+
+class LikelyBet(ListedBet):
+    fit = CharField(allow_null=True, help_text="Which of its amounts is like the one asked for.")
+
+
+class Player(Shape):
+    player = CharField()
+    bets = IntegerField()
+    is_whole = BooleanField(help_text="False where there are earlier bets than those counted.")
+    verdicts = DictField(child=IntegerField())
+    totals = row_of("PlayerTotals", players.COLUMNS)(many=True)
+    longest_losing_run = IntegerField()
+    streaks = DictField(allow_null=True, help_text="Of the bets whose chance was fixed at placing.")
+
+
+class Seed(Shape):
+    seed = CharField()
+    committed_at = DateTimeField(allow_null=True)
+    hash = _text_or_null()
+    hashed_as = _text_or_null()
+    salt = _text_or_null()
+    revealed_at = DateTimeField(allow_null=True)
+    value = _text_or_null()
+    findings = Finding(many=True)
+
+
+class Reply(Shape):
+    text = CharField()
+
+
+class Happening(Shape):
+    at = DateTimeField()
+    by = CharField()
+    type = CharField()
+    summary = CharField()
+    text = _text_or_null()
+    text_state = CharField(allow_null=True, help_text="`kept`, `erased` or `missing`.")
+
+
+Dispute = row_of("Dispute", reading.COLUMNS, is_overdue=BooleanField())
+DisputeInFull = row_of(
+    "DisputeInFull", reading.COLUMNS, is_overdue=BooleanField(), history=Happening(many=True)
+)
+
+
+class Report(Shape):
+    title = CharField()
+    checkpoint = CharField()
+    asked = DictField(child=CharField(), help_text="The query that reproduces it.")
+    notes = ListField(child=CharField())
+    rows = ListField(child=DictField())
+
+
+class Access(Shape):
+    at = DateTimeField()
+    by = CharField()
+    action = CharField()
+    subject = CharField()
+    players = ListField(child=CharField())
+
+
+class InForce(Shape):
+    game = CharField()
+    profile = _text_or_null()
+    is_certified = BooleanField()
+    engine = _text_or_null()
+    rtp_percent = _text_or_null()
+    configured = DictField(allow_null=True, help_text="When, by whom, and in which entry.")
+    certified_profiles = ListField(child=CharField())
+    certified_builds = ListField(child=CharField(), help_text="For the configured profile.")
+    playing_builds = ListField(child=CharField(), help_text="In the hour before.")
+
+
+class LedgerHealth(Shape):
+    entries = IntegerField()
+    key = _text_or_null()
+    checkpoint = DictField(allow_null=True)
+    unsigned = IntegerField()
+    anchors = ListField(child=DictField())
+    verifications = ListField(child=DictField(), help_text="The latest, newest first.")
+    verdicts = DictField(child=IntegerField())
+    backlog = IntegerField()
+    set_aside = IntegerField()
+    jobs = ListField(child=DictField())
+
+
+class _Figures(Shape):
+    game = CharField()
+    currency = _text_or_null()
+    figures = DictField(allow_null=True, help_text="As in a row of `/rtp`.")
+
+
+class Game(_Figures):
+    profile = _text_or_null()
+    open_alerts = IntegerField()
+
+
+class Dashboard(_Figures):
+    first = DateField()
+    last = DateField()
+    currencies = ListField(child=CharField())
+    step = CharField(help_text="`hour` or `day`.")
+    running = ListField(child=DictField(), help_text="All the play up to the end of each step.")
+    changes = ListField(child=DictField())
+    hit_rate = DictField(allow_null=True)
+    bonus_rate = DictField(allow_null=True)
+    bands = ListField(child=DictField())
+    segments = ListField(child=DictField())
+    stale_hours = IntegerField(help_text="Those that have changed since they were totalled.")
+
+
+class Declared(Shape):
+    id = CharField()
+    at = DateTimeField()
+
+
+class Imported(Receipt):
+    rows = IntegerField()
+    skipped = IntegerField()
+    left_out = ListField(child=CharField(allow_blank=True), help_text="Columns that were not read.")
+    remarks = ListField(child=CharField())
+    first_events = ListField(child=DictField(), required=False, help_text="In a dry run.")
+    conflicting = RefusedLine(many=True, required=False, help_text="In a dry run.")
+    refused_file = CharField(allow_blank=True, help_text="The refused rows, in base64.")
+
+
+class Proposal(Shape):
+    map = CharField()
+    shipped = _text_or_null()

@@ -1,8 +1,9 @@
 from collections.abc import Callable, Iterable
-from typing import Any
+from datetime import datetime
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from rest_framework.exceptions import NotFound, ParseError
 from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
@@ -10,10 +11,15 @@ from rest_framework.views import APIView
 
 from audit import accesses
 from audit.api import bodies
-from audit.api.queries import Strict
-from audit.core.roles import Right
+from audit.api.queries import Strict, paging_of
+from audit.core.bet_reports import BetReport
+from audit.core.roles import RIGHTS, Right, Role
+from audit.listings.listing import lookups
 from audit.models import Token
+from audit.replay import reports, steps
 from ledger.models import Ledger
+
+M = TypeVar("M", bound=Model)
 
 
 class LedgerView(APIView):
@@ -32,6 +38,10 @@ class LedgerView(APIView):
     def ledger(self) -> Ledger:
         return self.token.ledger
 
+    @property
+    def granted(self) -> frozenset[Right]:
+        return RIGHTS[Role(self.token.role)]
+
     def log_view(self, subject: str, players: Iterable[str | None]) -> None:
         accesses.viewed(self.ledger, self.token.sender, subject, players)
 
@@ -43,24 +53,34 @@ class LedgerView(APIView):
         """The body's fields."""
         return _checked(form, bodies.small_json(self.request))
 
-    def page(
-        self,
-        rows: QuerySet[Any],
-        wanted: dict[str, Any],
-        shown: Callable[[Any], object],
-        *order: str,
-    ) -> Response:
-        """This ledger's rows that fit what is wanted."""
+    def replay(self, bet: str, game: str | None, as_of: datetime | None = None) -> BetReport:
+        steps.catch_up_briefly(self.ledger)
+        report = reports.replay_bet(self.ledger, bet, game, steps.cutoff(as_of))
+        self.log_view(f"{report.judged.case.game} bet:{bet}", [report.player])
+        return report
+
+    def paged(
+        self, rows: QuerySet[M], wanted: dict[str, Any], *order: str
+    ) -> tuple[list[M], str | None]:
+        """This ledger's rows that fit what is wanted, and the link to those after them."""
         paging = CursorPagination()
-        paging.page_size, paging.ordering = wanted.pop("limit"), order or ("id",)
-        wanted.pop("cursor", None)
+        paging.page_size, paging.ordering = paging_of(wanted)["limit"], order or ("id",)
         try:
             found = paging.paginate_queryset(
-                rows.filter(ledger=self.ledger, **wanted), self.request
+                rows.filter(ledger=self.ledger, **lookups(wanted)), self.request
             )
         except (ValueError, OverflowError, ValidationError, NotFound):
             raise ParseError("cursor: Follow `next` as it was given.") from None
-        return Response({"results": list(map(shown, found or [])), "next": paging.get_next_link()})
+        return found or [], paging.get_next_link()
+
+    def page(
+        self, rows: QuerySet[M], wanted: dict[str, Any], shown: Callable[[M], object], *order: str
+    ) -> Response:
+        found, next_ = self.paged(rows, wanted, *order)
+        return Response({"results": list(map(shown, found)), "next": next_})
+
+    def one_page(self, results: Iterable[object]) -> Response:
+        return Response({"results": list(results), "next": None})
 
 
 def _checked(form: type[Strict], data: object) -> dict[str, Any]:

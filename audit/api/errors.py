@@ -9,6 +9,7 @@ from django.http import HttpRequest, JsonResponse
 from rest_framework import exceptions, status
 from rest_framework.response import Response
 
+from audit.reports.coverage import Behind
 from ledger.core.errors import NotFound, Refusal, Unreachable
 from ledger.signing import Fork
 
@@ -36,7 +37,7 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _answer(error.status_code, _in_words(error.detail))
         case NotFound():
             return _answer(404, str(error))
-        case Fork():
+        case Fork() | Behind():
             return _answer(409, str(error))
         case Refusal():
             return _answer(400, str(error))

@@ -16,6 +16,7 @@ from audit.api import answers, bodies, counters, queries
 from audit.api.base import LedgerView
 from audit.api.openapi import BINARY, EVENT_BODIES
 from audit.core.roles import MAY_APPEND, Right, Role
+from audit.replay import steps
 from ledger import appending, attachments
 from ledger.core.errors import NotFound
 from ledger.sharing import SharedCommits
@@ -74,6 +75,8 @@ class Events(LedgerView):
             for name in ("since", "until", "limit", "min_amount", "max_amount")
         }
         start = wanted.pop("cursor")
+        if "player" in wanted:  # Only a projected bet says whose its later events are.
+            steps.catch_up_briefly(self.ledger)
         entries, resume_at = searching.search(self.ledger, wanted, start=start, **bounds)
         self.log_view("events", searching.players_of(self.ledger, [e for e, _ in entries]))
         next_ = resume_at and replace_query_param(request.build_absolute_uri(), "cursor", resume_at)

@@ -6,6 +6,8 @@ from audit import findings
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core.roles import Right
+from audit.listings import bets
+from audit.listings.findings import matching
 from audit.models import FindingRecord
 
 
@@ -18,9 +20,12 @@ class Findings(LedgerView):
     def get(self, request: Request, ledger: str) -> Response:
         """List the open findings."""
         wanted = self.asked(queries.FindingsQuery)
-        if not wanted.pop("all"):
-            wanted["cleared_at"] = None
-        return self.page(FindingRecord.objects.all(), wanted, FindingRecord.as_json)
+        paging = queries.paging_of(wanted)
+        if "player" in wanted and (
+            found := bets.matching(self.ledger, {"player": wanted["player"]})[:1]
+        ):
+            self.log_view("findings", [found[0].player])
+        return self.page(matching(self.ledger, wanted), paging, FindingRecord.as_json)
 
 
 class Acknowledgements(LedgerView):

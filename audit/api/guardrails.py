@@ -23,7 +23,9 @@ class Alerts(LedgerView):
         wanted = self.asked(queries.AlertsQuery)
         if not wanted.pop("all"):
             wanted["resolved_at"] = None
-        return self.page(Alert.objects.all(), wanted, Alert.as_json, "at", "id")
+        found, next_ = self.paged(Alert.objects.all(), wanted, "at", "id")
+        self.log_view("alerts", (alert.player for alert in found))
+        return Response({"results": [alert.as_json() for alert in found], "next": next_})
 
 
 class Acknowledgement(LedgerView):
@@ -54,7 +56,7 @@ class Rtp(LedgerView):
         """Actual against theoretical RTP over a window of UTC days. It is all one page."""
         asked = self.asked(queries.RtpQuery)
         window = Window.of(asked.pop("first", None), asked.pop("last", None), asked.pop("days"))
-        return Response({"results": windows.table(self.ledger, window, **asked), "next": None})
+        return self.one_page(windows.table(self.ledger, window, **asked))
 
 
 class RtpChecks(LedgerView):

@@ -1,6 +1,5 @@
 """Bets and rounds: listed as last audited, or replayed afresh."""
 
-from datetime import datetime
 from typing import Any
 
 from django.http import HttpResponse
@@ -9,13 +8,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import evidence, findings
+from audit import evidence
 from audit.api import answers, queries
 from audit.api.base import LedgerView
+from audit.core import tables
 from audit.core.roles import Right
+from audit.listings import bets
 from audit.replay import reports, steps
 from audit.replay.requests import requeue
-from rounds.models import Bet, Round
+from rounds.models import Round
 
 _ZIP = "application/zip"
 
@@ -26,9 +27,12 @@ class Bets(LedgerView):
     @extend_schema(parameters=[queries.BetsQuery], responses=answers.page_of(answers.ListedBet))
     def get(self, request: Request, ledger: str) -> Response:
         """List bets in the order in which they were first recorded."""
-        doubted = findings.doubted_contexts(self.ledger)
-        bets = Bet.objects.select_related("judgement")
-        return self.page(bets, self.asked(queries.BetsQuery), lambda bet: _bet(bet, doubted))
+        wanted = self.asked(queries.BetsQuery)
+        paging = queries.paging_of(wanted)
+        found, next_ = self.paged(bets.matching(self.ledger, wanted), paging)
+        self.log_view("bets", (bet.player for bet in found))
+        rows = bets.rows_of(self.ledger, found)
+        return Response({"results": list(map(listed_bet, rows)), "next": next_})
 
 
 class Rounds(LedgerView):
@@ -41,31 +45,30 @@ class Rounds(LedgerView):
         return self.page(rounds, self.asked(queries.RoundsQuery), _round)
 
 
-class _Replay(LedgerView):
+class BetReplay(LedgerView):
     rights = {"GET": Right.READ_PLAY}
 
-    def cutoff(self) -> datetime:
-        as_of = self.asked(queries.ReplayQuery).get("as_of")
-        steps.catch_up_briefly(self.ledger)
-        return steps.cutoff(as_of)
-
-
-class BetReplay(_Replay):
     @extend_schema(
         operation_id="replay_bet", parameters=[queries.ReplayQuery], responses=answers.BetReplay
     )
     def get(self, request: Request, ledger: str, game: str, bet: str) -> Response:
         """Replay one bet from the ledger, with each step of the working."""
-        return Response(reports.replay_bet(self.ledger, bet, game, self.cutoff()).as_json())
+        return Response(self.replay(bet, game, **self.asked(queries.ReplayQuery)).as_json())
 
 
-class RoundReplay(_Replay):
+class RoundReplay(LedgerView):
+    rights = {"GET": Right.READ_PLAY}
+
     @extend_schema(
         operation_id="replay_round", parameters=[queries.ReplayQuery], responses=answers.RoundReplay
     )
     def get(self, request: Request, ledger: str, game: str, round: str) -> Response:
         """Replay one round and its bets from the ledger."""
-        return Response(reports.replay_round(self.ledger, round, game, self.cutoff()).as_json())
+        cutoff = steps.cutoff(**self.asked(queries.ReplayQuery))
+        steps.catch_up_briefly(self.ledger)
+        report = reports.replay_round(self.ledger, round, game, cutoff)
+        self.log_view(f"{game} round:{round}", (bet.player for bet in report.bets))
+        return Response(report.as_json())
 
 
 class Evidence(LedgerView):
@@ -96,21 +99,9 @@ class Replays(LedgerView):
         return Response(requeue(self.ledger, **self.sent(queries.ReplayRequest)), 202)
 
 
-def _bet(bet: Bet, doubted: set[tuple[str, str]]) -> dict[str, Any]:
-    judged = {name: _judged(bet, name) for name in ("profile", "verdict", "due", "paid")}
-    amounts = {"stake": bet.stake, "due": judged["due"], "paid": judged["paid"]}
-    marked = [subject for _, subject, *_ in _judged(bet, "marks") or []]
-    context = {f"build:{bet.build}", f"profile:{judged['profile']}", f"game:{bet.game}", *marked}
-    return {
-        "bet": bet.name,
-        **{
-            name: getattr(bet, name)
-            for name in ("game", "at", "round", "player", "build", "currency")
-        },
-        **judged,
-        **{name: None if amount is None else str(amount) for name, amount in amounts.items()},
-        "caveats": sorted(subject for subject in context if (subject, bet.game) in doubted),
-    }
+def listed_bet(row: tables.Row) -> dict[str, Any]:
+    columns = [column for column in bets.COLUMNS if column.key != "doubts"]
+    return tables.as_json(columns, row) | {"caveats": row["caveats"]}
 
 
 def _round(round_: Round) -> dict[str, Any]:
@@ -123,5 +114,5 @@ def _round(round_: Round) -> dict[str, Any]:
     }
 
 
-def _judged(played: Bet | Round, field: str) -> Any:
+def _judged(played: Round, field: str) -> Any:
     return getattr(getattr(played, "judgement", None), field, None)

@@ -1,15 +1,29 @@
-"""What can be asked of each route. A field's `source` is its database look-up."""
+"""What can be asked of each route."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.fields import BooleanField, CharField, ChoiceField, DateField, IntegerField
+from rest_framework.fields import (
+    BooleanField,
+    CharField,
+    ChoiceField,
+    DateField,
+    IntegerField,
+    RegexField,
+)
 
+from audit.accesses import Action
 from audit.core.findings import Kind, Verdict
+from audit.core.replies import LANGUAGES
 from audit.core.sums import DIMENSIONS
+from audit.disputes.reading import QUEUES
+from audit.disputes.records import COMPLAINTS, Outcome
+from audit.disputes.texts import MAX_CHARACTERS
+from audit.exporting import MEDIA_TYPES
 from audit.guardrails.windows import CALENDAR
+from audit.players import LATEST_BETS, MOST_BETS
 from audit.totals.reading import ROLLING_DAYS
 from rounds.core import forms, values
 from rounds.core.events import EVENT_TYPES
@@ -55,7 +69,7 @@ class Time(_Value):
     kind = values.Time
 
 
-@extend_schema_field({"type": "string", "pattern": "^[0-9]{1,38}$"})
+@extend_schema_field({"type": ["string", "integer"], "pattern": "^[0-9]{1,38}$", "minimum": 0})
 class Amount(_Value):
     kind = values.Amount
 
@@ -78,10 +92,16 @@ class Paged(Strict):
     limit = IntegerField(min_value=1, max_value=MAX_PAGE, default=100)
 
 
+def paging_of(wanted: dict[str, Any]) -> dict[str, Any]:
+    """Takes it out, which leaves the filters."""
+    wanted.pop("cursor", None)
+    return {"limit": wanted.pop("limit")}
+
+
 class InPeriod(Paged):
     game = Name()
-    since = Time(source="at__gte", help_text="Inclusive.")
-    until = Time(source="at__lt", help_text="Exclusive.")
+    since = Time(help_text="Inclusive.")
+    until = Time(help_text="Exclusive.")
 
 
 class EventsQuery(Strict):
@@ -103,16 +123,21 @@ class EventsQuery(Strict):
     until = Time(help_text="Exclusive.")
 
 
-class BetsQuery(InPeriod):
+class _OfBets(InPeriod):
     player = Name()
+    build = Name(help_text="The one that took the bet.")
+    profile = Name()
+    currency = Name()
+    verdict = ChoiceField([verdict.value for verdict in Verdict], required=False)
+    min_stake = Amount()
+    max_stake = Amount()
+
+
+class BetsQuery(_OfBets):
     round = Name()
     seed = Name()
-    build = Name(help_text="The one that took the bet.")
-    currency = Name()
-    profile = Name(source="judgement__profile")
-    verdict = ChoiceField([v.value for v in Verdict], source="judgement__verdict", required=False)
-    min_stake = Amount(source="stake__gte")
-    max_stake = Amount(source="stake__lte")
+    min_paid = Amount()
+    max_paid = Amount()
 
 
 class RoundsQuery(InPeriod):
@@ -120,7 +145,7 @@ class RoundsQuery(InPeriod):
     profile = Name(source="judgement__profile")
 
 
-class FindingsQuery(InPeriod):
+class FindingsQuery(_OfBets):
     kind = ChoiceField([kind.value for kind in Kind], required=False)
     subject = CharField(required=False, trim_whitespace=False, help_text="Such as `bet:b-31`.")
     all = BooleanField(default=False, help_text="Cleared findings too.")
@@ -188,3 +213,119 @@ class ReplayRequest(Strict):
     game = Name()
     since = Time()
     until = Time()
+
+
+class SearchQuery(Strict):
+    q = Text(max_length=values.MAX_TEXT_BYTES, trim_whitespace=False)
+
+
+class LikelyQuery(Strict):
+    player = Name(required=True)
+    around = Time(help_text="Default: now.")
+    amount = RegexField(
+        r"^[0-9]{1,38}(\.[0-9]{1,38})?$",
+        required=False,
+        help_text="As the player says it, such as 12.50: a stake or a payout, in any currency.",
+    )
+
+
+class PlayerQuery(Strict):
+    game = Name()
+    since = Time()
+    until = Time()
+    most = IntegerField(
+        min_value=1, max_value=MOST_BETS, default=LATEST_BETS, help_text="Of their latest bets."
+    )
+
+
+class ReplyQuery(EvidenceQuery):
+    language = ChoiceField(list(LANGUAGES), default="en")
+
+
+class DisputesQuery(Paged):
+    queue = ChoiceField(QUEUES, default="undecided")
+    game = Name()
+    player = Name()
+    assignee = Name()
+
+
+class Written(Strict):
+    text = Text(
+        default="",
+        allow_blank=True,
+        max_length=MAX_CHARACTERS,
+        help_text="Kept outside the ledger, so that it can be erased.",
+    )
+
+
+class NewDispute(Written):
+    bet = Name(required=True)
+    game = Name()
+    complaint = ChoiceField(list(COMPLAINTS))
+    received_at = Time(help_text="When its clocks start. Default: now.")
+
+
+class Assignment(Strict):
+    to = Name(help_text="A user's name. Leave it out for no one.")
+
+
+class Decision(Written):
+    outcome = ChoiceField([outcome.value for outcome in Outcome])
+    award = Amount(help_text="What is still to be paid. Default: what the replay shows.")
+
+
+class DaysQuery(Strict):
+    first = DateField(required=False, help_text="UTC days, both included.")
+    last = DateField(required=False)
+
+
+class DashboardQuery(DaysQuery):
+    game = Name(required=True)
+    currency = Name(help_text="Default: the most played.")
+
+
+class ProfileOfGame(Strict):
+    game = Name(required=True)
+    profile = Name(required=True)
+
+
+class ReportQuery(DaysQuery):
+    format = ChoiceField(["json", *MEDIA_TYPES], default="json")
+    game = Name()
+    checkpoint = Name(help_text="As an earlier report names it. Default: a new one.")
+    each = ChoiceField(list(CALENDAR), required=False, help_text="For `performance`.")
+    by = ChoiceField(["player", "bet"], required=False, help_text="For `impact`.")
+    build = Name(help_text="For `impact`.")
+    profile = Name(help_text="For `impact`.")
+    large_win = Amount(help_text="For `significant`, with `currency`.")
+    currency = Name()
+
+
+class AccessesQuery(Paged):
+    since = Time()
+    until = Time()
+    by = Name(help_text="Such as `user:night-desk`.")
+    player = Name()
+    action = ChoiceField([action.value for action in Action], required=False)
+
+
+class InForceQuery(Strict):
+    at = Time(help_text="Default: now.")
+    game = Name()
+
+
+class Conventions(Strict):
+    """What a file cannot say about itself, as in the flags of `roundbook import`."""
+
+    zone = Name()
+    repeated_hour = ChoiceField(["first", "second"], required=False)
+    dates = Name()
+    decimal = ChoiceField(["point", "comma"], required=False)
+    encoding = Name()
+    sheet = Name()
+    as_written = BooleanField(default=False)
+
+
+class ImportQuery(Conventions):
+    map = Text(required=False, help_text="A shipped map's name, or a map's TOML. None for events.")
+    dry_run = BooleanField(default=False)

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from audit.core import explaining
+from audit.core import explaining, timelines
 from audit.core.bets import JudgedBet
 from audit.core.findings import Finding, Verdict
 from audit.core.rounds import Basis
@@ -12,6 +12,11 @@ class BetReport(NamedTuple):
     judged: JudgedBet
     verdict: Verdict
     findings: list[Finding]
+
+    @property
+    def player(self) -> str | None:
+        placed = self.judged.case.history.placed
+        return placed.player if placed else None
 
     def conclusion(self) -> dict[str, Any]:
         judged, case = self.judged, self.judged.case
@@ -31,7 +36,7 @@ class BetReport(NamedTuple):
         return self.conclusion() | {
             "stake": placed and str(placed.stake),
             "currency": placed and placed.currency,
-            "player": placed and placed.player,
+            "player": self.player,
             "round": placed and placed.round,
             "profile": profile and profile.name,
             "from_seed": judged.basis is Basis.SEED,
@@ -40,5 +45,6 @@ class BetReport(NamedTuple):
     def as_json(self) -> dict[str, Any]:
         return self.outline() | {
             "steps": [step._asdict() for step in explaining.bet_steps(self.judged)],
+            "timeline": [moment._asdict() for moment in timelines.of_bet(self.judged)],
             "entries": [entry.index for entry in self.judged.case.history.entries],
         }

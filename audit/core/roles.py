@@ -4,6 +4,7 @@ from enum import Enum, StrEnum, auto
 
 from rounds.core import events
 from rounds.core.events import EVENT_TYPES
+from rounds.core.forms import Invalid
 
 
 class Role(StrEnum):
@@ -25,13 +26,28 @@ class Right(Enum):
     ACKNOWLEDGE_FINDINGS = auto()
     QUEUE_REPLAYS = auto()
     HANDLE_ALERTS = auto()
+    SEARCH = auto()
+    HANDLE_DISPUTES = auto()
+    OVERSEE_DISPUTES = auto()
+    READ_REPORTS = auto()
+    READ_ACCESSES = auto()
+    CERTIFY = auto()
+    CONFIGURE = auto()
+    IMPORT = auto()
 
 
 RIGHTS: dict[Role, frozenset[Right]] = {
     Role.RECORDER: frozenset({Right.APPEND}),
-    Role.SUPPORT: frozenset({Right.READ_PLAY}),
+    Role.SUPPORT: frozenset({Right.SEARCH, Right.READ_PLAY, Right.HANDLE_DISPUTES}),
     Role.OPERATOR: frozenset(
-        {Right.APPEND, Right.READ_ALERTS, Right.HANDLE_ALERTS, Right.READ_METRICS}
+        {
+            Right.APPEND,
+            Right.READ_ALERTS,
+            Right.HANDLE_ALERTS,
+            Right.READ_METRICS,
+            Right.SEARCH,
+            Right.CONFIGURE,
+        }
     ),
     Role.COMPLIANCE: frozenset(Right),
     Role.ADMIN: frozenset(Right),
@@ -54,3 +70,8 @@ MAY_APPEND: dict[Role, frozenset[type[events.Event]]] = {
     Role.COMPLIANCE: _CERTIFICATION,
     Role.ADMIN: frozenset(EVENT_TYPES.values()),
 }
+
+
+def check_may_append(role: Role, event: events.Event) -> None:
+    if type(event) not in MAY_APPEND[role]:
+        raise Invalid(f"The role {role} may not append {event.type_name()}")

@@ -11,10 +11,9 @@ from audit.core.drift import observations
 from audit.core.drift.chances import Chance, Count, chances_of
 from audit.core.drift.expecting import Expected, expected
 from audit.core.drift.observations import Observation
-from audit.core.drift.reading import SIMULATE_AFTER_PLAYS, Habits, Reader
+from audit.core.drift.reading import Reader
 from audit.core.drift.totals import Totalling, Totals
 from audit.core.traits import Trait, traits_of
-from rounds.core.catalogue import Catalogue
 
 DIMENSIONS = ("game", "profile", "build", "stake", "channel", "country", "device")
 MILLION = 1_000_000
@@ -110,12 +109,6 @@ def line_of(judged: JudgedBet) -> Line | None:
     amounts = (placed.stake, history.paid, history.jackpot)
     seen = observations.of_bet(judged)
     return Line(placed.currency, placed.funds, *amounts, traits_of(judged), seen)
-
-
-def reader_of(catalogue: Catalogue) -> Reader:
-    """One that may simulate at once, so that a figure never depends on what was read before."""
-    plays = dict.fromkeys(catalogue.profiles, SIMULATE_AFTER_PLAYS)
-    return Reader(catalogue.profiles, Habits(plays=plays))
 
 
 def add_up(reader: Reader, lines: Iterable[Line], rounds: Iterable[Observation] = ()) -> Sums:

@@ -1,4 +1,5 @@
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import ledger.fields
@@ -13,6 +14,38 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                (
+                    "last_login",
+                    models.DateTimeField(blank=True, null=True, verbose_name="last login"),
+                ),
+                ("name", ledger.fields.NameField(unique=True)),
+                ("is_active", models.BooleanField(default=True)),
+                ("zone", models.TextField(default="")),
+                ("totp_secret", models.TextField(default="")),
+                ("totp_used_step", models.BigIntegerField(default=0)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="FreeText",
+            fields=[
+                ("digest", ledger.fields.NameField(primary_key=True, serialize=False)),
+                ("salt", models.BinaryField()),
+                ("text", models.TextField()),
+            ],
+        ),
         migrations.CreateModel(
             name="Replays",
             fields=[
@@ -29,6 +62,27 @@ class Migration(migrations.Migration):
                 ("revision", models.BigIntegerField(default=0)),
                 ("rebuilding_to", models.BigIntegerField(null=True)),
                 ("rebuilt_at_revision", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SignInAttempt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name_digest", ledger.fields.NameField(db_index=True)),
+                ("address", ledger.fields.NameField(db_index=True)),
+                ("at", models.DateTimeField(db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SimulatedOdds",
+            fields=[
+                ("digest", ledger.fields.NameField(primary_key=True, serialize=False)),
+                ("results", ledger.fields.ListField()),
             ],
         ),
         migrations.CreateModel(
@@ -151,6 +205,75 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                ("game", ledger.fields.NameField()),
+                ("bet", ledger.fields.NameField()),
+                ("player", ledger.fields.NameField(null=True)),
+                ("complaint", ledger.fields.NameField()),
+                (
+                    "state",
+                    ledger.fields.NameField(
+                        choices=[
+                            ("open", "Open"),
+                            ("escalated", "Escalated"),
+                            ("decided", "Decided"),
+                        ],
+                        default="open",
+                    ),
+                ),
+                ("assignee", ledger.fields.NameField(null=True)),
+                ("received_at", models.DateTimeField()),
+                ("answer_by", models.DateTimeField()),
+                ("answered_at", models.DateTimeField(null=True)),
+                ("decide_by", models.DateTimeField()),
+                ("decided_at", models.DateTimeField(null=True)),
+                ("deadline", models.DateTimeField(null=True)),
+                ("outcome", ledger.fields.NameField(null=True)),
+                ("award", ledger.fields.ExactIntegerField(default=0)),
+                ("adjusted_before", ledger.fields.ExactIntegerField(default=0)),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="DisputeStep",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("entry", models.BigIntegerField()),
+                ("by", ledger.fields.NameField()),
+                ("record", models.BinaryField()),
+                (
+                    "dispute",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="steps",
+                        to="audit.dispute",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="FindingRecord",
             fields=[
                 (
@@ -230,6 +353,34 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("role", ledger.fields.NameField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -455,6 +606,32 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="VerificationRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField()),
+                ("by", ledger.fields.NameField()),
+                ("size", models.BigIntegerField()),
+                ("ok", models.BooleanField()),
+                ("problems", ledger.fields.ListField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Watch",
             fields=[
                 (
@@ -547,6 +724,26 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("ledger", "day", "game"), name="day_sums"),
         ),
         migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["ledger", "bet", "game"], name="dispute_bet"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(fields=["ledger", "received_at"], name="dispute_time"),
+        ),
+        migrations.AddIndex(
+            model_name="dispute",
+            index=models.Index(
+                condition=models.Q(("deadline__isnull", False)),
+                fields=["ledger", "deadline"],
+                name="dispute_deadline",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="dispute",
+            constraint=models.UniqueConstraint(fields=("ledger", "number"), name="dispute_number"),
+        ),
+        migrations.AddIndex(
             model_name="findingrecord",
             index=models.Index(
                 condition=models.Q(("cleared_at", None)),
@@ -579,6 +776,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="jobrun",
             constraint=models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("user", "ledger"), name="one_role_a_ledger"),
         ),
         migrations.AddIndex(
             model_name="notice",

@@ -1,8 +1,10 @@
-"""All but `service` is derived, from the operator's ledger and the journal beside it."""
+"""All but `service`, `people` and free text is derived, from a ledger and its journal."""
 
 from audit.models.accesses import Access, PlayerAccess
-from audit.models.findings import FindingRecord, Tally
+from audit.models.disputes import Dispute, DisputeStep, FreeText
+from audit.models.findings import FindingRecord, Tally, VerificationRun
 from audit.models.guardrails import Alert, Notice, RtpCheck, Snapshot, Watch
+from audit.models.people import Membership, SignInAttempt, User
 from audit.models.replay import (
     BetJudgement,
     Judgement,
@@ -12,17 +14,21 @@ from audit.models.replay import (
     SetAside,
 )
 from audit.models.service import JobRun, Token
-from audit.models.totals import DaySums, HourSums
+from audit.models.totals import DaySums, HourSums, SimulatedOdds
 
 __all__ = [
     "Access",
     "Alert",
     "BetJudgement",
     "DaySums",
+    "Dispute",
+    "DisputeStep",
     "FindingRecord",
+    "FreeText",
     "HourSums",
     "JobRun",
     "Judgement",
+    "Membership",
     "Notice",
     "PlayerAccess",
     "ReplayTask",
@@ -30,8 +36,12 @@ __all__ = [
     "RoundJudgement",
     "RtpCheck",
     "SetAside",
+    "SignInAttempt",
+    "SimulatedOdds",
     "Snapshot",
     "Tally",
     "Token",
+    "User",
+    "VerificationRun",
     "Watch",
 ]

@@ -4,7 +4,7 @@ from django.db import models
 from django.db.models import Q
 
 from audit.core.findings import Finding, Kind
-from ledger.fields import ExactIntegerField, NameField
+from ledger.fields import ExactIntegerField, ListField, NameField
 from ledger.models import ledger_key
 
 
@@ -82,3 +82,14 @@ class Tally(models.Model):
                 fields=["ledger", "kind", "game", "subject", "reason"], name="tally_key"
             )
         ]
+
+
+class VerificationRun(models.Model):
+    """One check of the whole ledger, as the journal records it."""
+
+    ledger = ledger_key()
+    at = models.DateTimeField()
+    by = NameField()
+    size = models.BigIntegerField()
+    ok = models.BooleanField()
+    problems = ListField()

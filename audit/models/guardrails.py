@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from audit.core.episodes import severity_of
 from ledger.fields import ListField, NameField
@@ -69,6 +70,19 @@ class Alert(models.Model):
     class Meta:
         indexes = [models.Index(fields=["ledger", "game", "at"], name="alert_time")]
 
+    @property
+    def player(self) -> str | None:
+        """Where it is about one player's bets."""
+        return self.segment.get("player") if self.segment else None
+
+    @property
+    def is_silenced(self) -> bool:
+        return self.silenced_until is not None and self.silenced_until > timezone.now()
+
+    @property
+    def severity(self) -> str:
+        return severity_of(self.metric)
+
     def as_json(self) -> dict[str, Any]:
         fields = (
             "id",
@@ -87,7 +101,7 @@ class Alert(models.Model):
         return {
             "game": self.game or None,
             **{name: getattr(self, name) for name in fields},
-            "severity": severity_of(self.metric),
+            "severity": self.severity,
             "acknowledged": acknowledged,
             "silenced_until": self.silenced_until,
         }

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from ledger.fields import NameField
+from ledger.fields import ListField, NameField
 from ledger.models import ledger_key
 
 
@@ -39,3 +39,10 @@ class DaySums(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ledger", "day", "game"], name="day_sums")]
+
+
+class SimulatedOdds(models.Model):
+    """By a digest of the engine, the rules and the bet's parameters."""
+
+    digest = NameField(primary_key=True)
+    results = ListField()

@@ -21,8 +21,8 @@ _PARTNER_ROUNDS = 3000
 
 
 def demo_casino(seed: int, now: datetime) -> tuple[Casino, list[Planted]]:
-    """Two days ago, so that the grace period has run."""
-    opening = now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=2)
+    """Nine days ago: the grace period has run, and no game is live enough to be missed."""
+    opening = now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=9)
     casino = Casino(seed, rounds=2000, opening=opening)
     planted = []
     for plant in _FAULTS:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import starmap
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +14,8 @@ from audit.core.drift.observations import decode
 from audit.core.drift.reading import Reader
 from audit.core.sums import Line, Sums
 from audit.models import BetJudgement, DaySums, HourSums, Judgement
+from audit.totals import lines
+from audit.totals.odds import KnowingReader
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
@@ -20,7 +23,6 @@ from rounds.models import Bet, Round
 from rounds.projection import projector
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
-_OF_A_LINE = ("funds", "paid", "jackpot", "traits", "observed")
 
 
 def mark(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgement]]) -> None:
@@ -93,7 +95,7 @@ def _may_differ(before: Judgement, after: Judgement) -> bool:
     if not isinstance(after, BetJudgement):
         return False
     # Without an observation, nothing here would show a change of stake.
-    return not after.observed or any(getattr(before, f) != getattr(after, f) for f in _OF_A_LINE)
+    return not after.observed or any(getattr(before, f) != getattr(after, f) for f in lines.JUDGED)
 
 
 def _stale_days(ledger: Ledger) -> list[tuple[str, date]]:
@@ -104,7 +106,7 @@ def _stale_days(ledger: Ledger) -> list[tuple[str, date]]:
 def _total_day(ledger: Ledger, game: str, day: date) -> None:
     # The marks are read first: whatever is loaded after them is at least as new.
     rows = list(of_day(ledger, game, day))
-    reader = sums.reader_of(queries.catalogue(ledger, game))
+    reader = KnowingReader(queries.catalogue(ledger, game))
     fresh = [row for row in rows if row.stale_mark is not None]
     if not fresh:
         return
@@ -127,8 +129,5 @@ def _total_hour(row: HourSums, reader: Reader) -> Sums:
 
 def _lines(row: HourSums) -> Iterator[Line]:
     bets = Bet.objects.filter(**within(row), player__isnull=False, judgement__isnull=False)
-    columns = ("currency", "stake", *(f"judgement__{name}" for name in _OF_A_LINE))
-    found = bets.order_by("at", "name").values_list(*columns).iterator(chunk_size=5000)
-    for currency, stake, funds, paid, jackpot, traits, seen in found:
-        observed = decode(seen) if seen else None
-        yield Line(currency, funds or "cash", stake, paid, jackpot or 0, traits, observed)
+    found = bets.order_by("at", "name").values_list(*lines.COLUMNS).iterator(chunk_size=5000)
+    return starmap(lines.line_from, found)

@@ -51,7 +51,9 @@ def by_hour(ledger: Ledger, window: Window, game: str) -> list[tuple[datetime, S
     return [(row.hour, sums.decode(row.sums)) for row in hours.order_by("hour")]
 
 
-def latest_window(ledger: Ledger, days: int = ROLLING_DAYS) -> Window:
-    """To the last day with play, so that an imported history does not open on an empty month."""
-    played = DaySums.objects.filter(ledger=ledger, day__lte=timezone.now().date()).order_by("day")
-    return Window.of(None, played.values_list("day", flat=True).last(), days)
+def window_asked(ledger: Ledger, first: date | None, last: date | None) -> Window:
+    """It ends on the last day with play, so that an imported history does not open on nothing."""
+    if last is None and first is None:
+        played = DaySums.objects.filter(ledger=ledger, day__lte=timezone.now().date())
+        last = played.order_by("day").values_list("day", flat=True).last()
+    return Window.of(first, last)

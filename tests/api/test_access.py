@@ -16,6 +16,7 @@ from tests.support.scripts import crash
 
 PUBLIC = {"home", "healthz", "schema", "docs"}
 COMPLIANCE = {"compliance", "admin"}
+SUPPORT, OPERATOR = {"support", *COMPLIANCE}, {"operator", *COMPLIANCE}
 # Written out by hand, so that a new route, or a wider grant, fails here first.
 ALLOWED = {
     ("events", "POST"): {"recorder", "operator", *COMPLIANCE},
@@ -40,6 +41,17 @@ ALLOWED = {
     ("keys", "GET"): COMPLIANCE,
     ("inclusion", "GET"): COMPLIANCE,
     ("consistency", "GET"): COMPLIANCE,
+    **{(name, "GET"): SUPPORT for name in ("likely", "player", "seed", "reply", "export_bets")},
+    ("search", "GET"): {"operator", *SUPPORT},
+    ("disputes", "GET"): SUPPORT,
+    ("dispute", "GET"): SUPPORT,
+    **{(name, "POST"): SUPPORT for name in ("disputes", "assignment", "notes", "answers")},
+    **{(name, "POST"): SUPPORT for name in ("escalation", "decision")},
+    **{(name, "POST"): COMPLIANCE for name in ("erasure", "imports", "proposals")},
+    **{(name, "GET"): COMPLIANCE for name in ("report", "accesses", "health")},
+    **{(f"export_{name}", "GET"): COMPLIANCE for name in ("events", "findings", "accesses")},
+    **{(name, "GET"): OPERATOR for name in ("in_force", "games", "dashboard", "sheet")},
+    ("profile_choices", "POST"): OPERATOR,
     ("metrics", "GET"): {"operator", *COMPLIANCE},
 }
 
@@ -48,7 +60,8 @@ def routes(patterns=None, prefix="/"):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         path = prefix + str(pattern.pattern)
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, path)
+            if pattern.namespace != "console":  # Its pages have a test of their own.
+                yield from routes(pattern.url_patterns, path)
         elif pattern.name not in PUBLIC:
             yield pattern.name, re.sub(r"<.+?>", "1", path.replace("<str:ledger>", "main"))
 

@@ -56,7 +56,12 @@ def test_events_are_filtered_whether_or_not_they_are_projected_yet(
 ):
     api.send(mines.bet("late", player="p-2"))
     monkeypatch.setattr(searching, "MOST_SCANNED", 150)
-    expected = [entry for entry in api.all("events") if wanted.items() <= entry["event"].items()]
+    entries = api.all("events")
+    owners = {e["event"]["bet"]: e["event"]["player"] for e in entries if "player" in e["event"]}
+    owned = [{"player": owners.get(e["event"].get("bet")), **e["event"]} for e in entries]
+    expected = [
+        e for e, event in zip(entries, owned, strict=True) if wanted.items() <= event.items()
+    ]
     query = "&".join(f"{name}={value}" for name, value in wanted.items())
     assert api.all(f"events?{query}&limit=5") == expected != []
 

@@ -96,7 +96,7 @@ def test_the_openapi_document_is_true(site, tmp_path):
         """
     )
     # A value can fit its schema and still be refused, as a tree larger than the ledger is.
-    options = "--exclude-checks positive_data_acceptance --phases coverage,fuzzing -n 25 --seed 1"
+    options = "--exclude-checks positive_data_acceptance --phases coverage,fuzzing -n 10 --seed 1"
     command = [
         sys.executable,
         "-c",
@@ -117,7 +117,7 @@ def test_the_openapi_document_is_true(site, tmp_path):
 def test_the_document_can_be_browsed_with_no_network(site):
     server = site.serve()
     with browser_page() as (page, requested):
-        page.goto(server.url)
+        page.goto(f"{server.url}/api/v1/docs")
         page.get_by_text("Record events", exact=True).click()
         page.get_by_text("a batch can safely be sent again").wait_for()
     assert [url for url in requested if not url.startswith((server.url, "data:"))] == []

@@ -93,6 +93,11 @@ class CrashScript(Script):
             self.play("round.ended", end_ms, round=name, **{**honest, **ended}),
         ]
 
+    def unproven_round(self, bust_x100, name="r", ms=0):
+        """With any bust, and so with no link."""
+        started, ended = self.round(name=name, ms=ms, bust_x100=bust_x100)
+        return [started, ended | {"seed": None, "nonce": None, "link": None}]
+
     def bet(self, target_x100=None, bet="b", **fields):
         return self.placed(bet, **{"round": "r", "params": {"target_x100": target_x100}, **fields})
 

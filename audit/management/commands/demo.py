@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from audit import findings, pipeline
+from audit import findings, pipeline, staffing
 from audit.cli.display import show_alerts, show_findings, show_summary
 from audit.guardrails import alerts
 from audit.simulator.demo import demo_casino
@@ -22,6 +22,8 @@ from rounds import queries
 from rounds.recording import record
 
 _MARKER = ".roundbook-demo"
+_HIDDEN = "ROUNDBOOK_DEMO_HID"  # The names of the real settings, which must not reach its data.
+_REPLACED = ("ROUNDBOOK_HOME", "ROUNDBOOK_COMMAND")
 
 
 class Command(RoundbookCommand):
@@ -61,8 +63,11 @@ class Command(RoundbookCommand):
                 progress("Recording", ledger.size, len(events))
             signing.sign(ledger)
             summary = pipeline.audit(ledger, progress=progress)
+            passwords = staffing.staff(ledger)
         if options.json:
-            return self.terminal.json(asdict(summary) | {"home": str(settings.ROUNDBOOK_HOME)})
+            return self.terminal.json(
+                asdict(summary) | {"home": str(settings.ROUNDBOOK_HOME), "users": passwords}
+            )
 
         say, found = self.terminal.say, findings.open_findings(ledger).order_by("at", "kind")
         say(f"A simulated casino sent {len(events):,} events, with a few faults planted.", "bold")
@@ -73,15 +78,23 @@ class Command(RoundbookCommand):
         show_alerts(self.terminal, alerts.open_alerts(ledger).exclude(metric="findings"))
         say()
         underpaid = found.filter(kind="payout_wrong").values_list("game", "subject")
-        return self._suggest(
-            {game: s.removeprefix("bet:") for game, s in underpaid}, options.ledger
-        )
+        self._suggest({game: s.removeprefix("bet:") for game, s in underpaid}, options.ledger)
+        return self._invite(passwords)
+
+    def _invite(self, passwords: dict[str, str]) -> None:
+        home = f"ROUNDBOOK_HOME={shlex.quote(str(settings.ROUNDBOOK_HOME))}"
+        hidden = [f"{name}= " for name in os.environ.get(_HIDDEN, "").split()]
+        self.terminal.say("\nOpen the console:", "bold")
+        self.terminal.say(f"  {''.join(hidden)}{home} {_command()} serve")
+        self.terminal.say("  Then go to http://127.0.0.1:8000/ and sign in as one of these:")
+        for name, password in passwords.items():
+            self.terminal.say(f"    {name:<12}{password}")
 
     def _suggest(self, bets: dict[str, str], ledger: str) -> None:
-        command = os.environ.get("ROUNDBOOK_COMMAND", "roundbook")
+        command, hidden = _command(), os.environ.get(_HIDDEN)
         which = "" if ledger == "main" else f" --ledger {ledger}"
         self.terminal.say("Try next:", "bold")
-        unset = "unset DATABASE_URL; " if os.environ.get("ROUNDBOOK_DEMO_HID_DATABASE") else ""
+        unset = f"unset {hidden}; " if hidden else ""
         self.terminal.say(
             f"  {unset}export ROUNDBOOK_HOME={shlex.quote(str(settings.ROUNDBOOK_HOME))}"
         )
@@ -93,6 +106,10 @@ class Command(RoundbookCommand):
             ("verify", "prove that no entry was altered"),
         ):
             self.terminal.say(f"  {f'{command} {arguments}{which}':<36} # {why}")
+
+
+def _command() -> str:
+    return os.environ.get("ROUNDBOOK_COMMAND", "roundbook")
 
 
 def _in_a_home_of_its_own(options: Namespace) -> int:
@@ -111,8 +128,10 @@ def _in_a_home_of_its_own(options: Namespace) -> int:
     environment = {name: value for name, value in os.environ.items() if not name.startswith(real)}
     environment |= {
         "ROUNDBOOK_HOME": str(home),
-        "ROUNDBOOK_COMMAND": os.environ.get("ROUNDBOOK_COMMAND", "roundbook"),
-        "ROUNDBOOK_DEMO_HID_DATABASE": "yes" if os.environ.get("DATABASE_URL") else "",
+        "ROUNDBOOK_COMMAND": _command(),
+        _HIDDEN: " ".join(
+            name for name in os.environ if name.startswith(real) and name not in _REPLACED
+        ),
     }
     arguments = ["demo", "--here", f"--seed={options.seed}", f"--ledger={options.ledger}"]
     command = [sys.executable, "-P", "-m", "config", *arguments, *(["--json"] * options.json)]

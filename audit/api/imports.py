@@ -1,0 +1,81 @@
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from audit.api import answers, bodies, queries
+from audit.api.base import LedgerView
+from audit.api.openapi import BINARY
+from audit.core.roles import Right, Role, check_may_append
+from rounds.core.events import Event
+from rounds.importing import intake
+from rounds.importing.intake import Offer, Outcome, Preview
+from rounds.importing.maps import read_map
+from rounds.importing.proposing import propose
+from rounds.importing.shipped import shipped_maps
+from rounds.readers.chunks import CHUNK_BYTES
+from rounds.readers.conventions import Conventions
+
+_FILE = {BINARY: OpenApiTypes.BINARY}
+_UNREAD = {413: answers.Error, 415: answers.Error}
+
+
+class Imports(LedgerView):
+    rights = {"POST": Right.IMPORT}
+
+    @extend_schema(
+        parameters=[queries.ImportQuery],
+        request=_FILE,
+        responses={200: answers.Imported, 422: answers.Imported, **_UNREAD},
+    )
+    def post(self, request: Request, ledger: str) -> Response:
+        """Import a file, or preview that. It takes only the events that the role may append."""
+        asked, refused = self.asked(queries.ImportQuery), BytesIO()
+        shipped = shipped_maps().get(text := asked.get("map", ""))
+        map_ = shipped.map if shipped else read_map(text) if text else None
+        offer = Offer(_chunks(request), Conventions.given(asked), map_)
+
+        def vet(event: Event) -> None:
+            check_may_append(Role(self.token.role), event)
+
+        outcome: Outcome
+        if asked["dry_run"]:
+            outcome = intake.preview(ledger, offer, vet=vet, refused_to=refused)
+        else:
+            outcome = intake.record(
+                self.ledger, offer, self.token.sender, vet=vet, refused_to=refused
+            )
+        answer = _described(outcome) | {"refused_file": b64encode(refused.getvalue()).decode()}
+        return Response(answer, 422 if outcome.receipt.refused_count else 200)
+
+
+class Proposals(LedgerView):
+    rights = {"POST": Right.IMPORT}
+
+    @extend_schema(
+        parameters=[queries.Conventions],
+        request=_FILE,
+        responses={200: answers.Proposal, **_UNREAD},
+    )
+    def post(self, request: Request, ledger: str) -> Response:
+        """Propose a map from a file's header. Nothing is recorded."""
+        conventions = Conventions.given(self.asked(queries.Conventions))
+        proposal = propose(_chunks(request), conventions)
+        return Response({"map": proposal.text, "shipped": proposal.shipped})
+
+
+def _described(outcome: Outcome) -> dict[str, Any]:
+    names = ["rows", "skipped", "left_out", "remarks"]
+    names += ["first_events", "conflicting"] * isinstance(outcome, Preview)
+    return asdict(outcome.receipt) | {name: getattr(outcome, name) for name in names}
+
+
+def _chunks(request: Request) -> Iterator[bytes]:
+    return iter(partial(BytesIO(bodies.content(request)).read, CHUNK_BYTES), b"")

@@ -1,0 +1,121 @@
+"""A table's values as HTML. Every text goes through `format_html`, and so stays text."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from django.utils import timezone
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from audit.console.viewer import Viewer
+from audit.core.tables import Column, Holds, Row, as_text
+from audit.disputes.records import COMPLAINTS
+
+_TONES = {
+    **dict.fromkeys(["verified", "cleared", "decided", "resolved", "within tolerance"], "good"),
+    **dict.fromkeys(["faulty", "critical", "overdue"], "bad"),
+    **dict.fromkeys(["pending", "open", "escalated", "warning", "outside tolerance"], "warn"),
+    "no check is recorded": "warn",
+}
+_BADGED = {"verdict", "state", "severity", "result", "luck"}
+_LINKED = {"bet", "round", "player", "game"}
+_PROSE = {"message", "details", "named", "acknowledged_because", "remark"}
+_PLAYERS_SHOWN = 6
+_FEW_AMOUNTS = 3
+_PLACES_IN_LINE = 6
+
+
+def badge(word: str) -> SafeString:
+    tone = _TONES.get(word.lower(), "plain")
+    return format_html('<span class="badge {}">{}</span>', tone, word.replace("_", " "))
+
+
+def link(url: str | None, text: object) -> SafeString:
+    if url is None:
+        return format_html("<bdi>{}</bdi>", text)
+    return format_html('<a href="{}"><bdi>{}</bdi></a>', url, text)
+
+
+def when(at: datetime, *, precise: bool = False) -> SafeString:
+    """In UTC, with the viewer's own time beside it."""
+    utc, local = at.astimezone(UTC), timezone.localtime(at)
+    fraction = f".{at.microsecond // 1000:03}" if precise else ""
+    shown = format_html(
+        '<time datetime="{}">{}</time>', utc.isoformat(), f"{utc:%F %T}{fraction} UTC"
+    )
+    if not local.utcoffset():
+        return shown
+    day = f"{local:%F} " if local.date() != utc.date() else ""
+    return format_html('{} <span class="local">{}</span>', shown, f"{day}{local:%T %Z}")
+
+
+class Grid:
+    """With only a few amounts in a row, each carries its currency, which then needs no column."""
+
+    def __init__(self, viewer: Viewer, columns: Sequence[Column]) -> None:
+        self._viewer = viewer
+        self._names_currency = 0 < sum(c.holds is Holds.AMOUNT for c in columns) <= _FEW_AMOUNTS
+        self.columns = [c for c in columns if not (c.key == "currency" and self._names_currency)]
+
+    def cells(self, row: Row) -> SafeString:
+        cells = ((_style(column), self._content(column, row)) for column in self.columns)
+        return format_html_join("", '<td class="{}">{}</td>', cells)
+
+    def _content(self, column: Column, row: Row) -> str:
+        key, value, viewer = column.key, row.get(column.key), self._viewer
+        if value is None:
+            return badge("not audited") if key == "verdict" else ""
+        if column.holds is Holds.TIME:
+            is_overdue = key == "deadline" and row.get("is_overdue")
+            return format_html("{} {}", when(value), badge("overdue") if is_overdue else "")
+        if column.holds is Holds.AMOUNT:
+            figure, _, unit = viewer.currencies.show(value, row.get("currency")).partition(" ")
+            return _amount(figure, unit if self._names_currency else "")
+        if key == "verdict" and row.get("doubts"):
+            return format_html(
+                '{} <span class="doubt">finding on {}</span>', badge(value), row["doubts"]
+            )
+        if key in _BADGED:
+            return badge(value)
+        if key in _LINKED:
+            return link(viewer.url_of(key, value, row.get("game")), value)
+        return self._other(column, row)
+
+    def _other(self, column: Column, row: Row) -> str:
+        value, viewer = row[column.key], self._viewer
+        match column.key:
+            case "dispute":
+                return link(viewer.url_of("dispute", value), f"D-{value}")
+            case "kind":
+                finding = viewer.url(
+                    "finding", game=row["game"], subject=row["subject"], kind=value
+                )
+                return link(finding, value)
+            case "subject" if "kind" in row:
+                kind, _, name = value.partition(":")
+                return link(viewer.url_of(kind, name, row["game"]), value)
+            case "named":
+                more = len(row["players"]) - _PLAYERS_SHOWN
+                return ", ".join(row["players"][:_PLAYERS_SHOWN]) + f" and {more} more" * (more > 0)
+            case "complaint":
+                return COMPLAINTS[value]
+            case "outcome":
+                return str(value).replace("_", " ")
+        text = as_text(column, row, viewer.currencies)
+        return link(None, text) if _style(column) == "name" else text
+
+
+def _amount(figure: str, unit: str) -> str:
+    """Every digit is shown, but a coin's last ones go on a second line."""
+    whole, point, places = figure.partition(".")
+    places = places[:2] + places[2:].rstrip("0")
+    if len(places) <= _PLACES_IN_LINE + 2:
+        return f"{whole}{point}{places} {unit}".rstrip()
+    parts = (whole, places[:_PLACES_IN_LINE], places[_PLACES_IN_LINE:], unit)
+    return format_html('{}.{}<span class="dust">{} {}</span>', *parts)
+
+
+def _style(column: Column) -> str:
+    if column.holds is Holds.TEXT:
+        return "prose" if column.key in _PROSE else "name"
+    return "figure" if column.is_figure else "moment"

@@ -1,0 +1,48 @@
+from django import forms
+
+from audit import people
+from audit.console.forms import fields
+from audit.console.forms.fields import Form
+from audit.core.roles import Right
+from audit.disputes.records import COMPLAINTS, Outcome
+
+
+class Opening(Form):
+    complaint = forms.ChoiceField(label="The player says", choices=list(COMPLAINTS.items()))
+    text = fields.free_text("In their own words")
+    received_at = fields.moment("Received", help_text="In your time zone. Empty for now.")
+
+
+class Assignment(Form):
+    to = fields.choice("Assign to")
+
+    def adapt(self) -> None:
+        ledger = self.viewer.membership.ledger
+        self.offer("to", people.names_with(ledger, Right.HANDLE_DISPUTES), "No one")
+
+
+class Note(Form):
+    text = fields.free_text("Note", required=True)
+
+
+class Answer(Form):
+    text = fields.free_text("What was sent")
+
+
+class Escalation(Form):
+    text = fields.free_text("Why it is escalated", required=True)
+
+
+class Decision(Form):
+    outcome = forms.ChoiceField(
+        choices=[
+            ("", "Choose"),
+            *((each.value, each.replace("_", " ").capitalize()) for each in Outcome),
+        ]
+    )
+    award = fields.amount("Still to be paid")
+    text = fields.free_text("Grounds")
+
+
+class Erasure(Form):
+    sure = forms.BooleanField(label="Erase every note and message of this dispute, for good")

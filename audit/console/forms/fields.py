@@ -1,0 +1,142 @@
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from audit.console import zones
+from audit.console.viewer import Viewer
+from audit.disputes.texts import MAX_CHARACTERS
+from rounds.core.values import MAX_AMOUNT_DIGITS, MAX_NAME_CHARACTERS, YEARS
+
+FOR_GOOD = "Kept for good, so write nothing personal."
+ERASABLE = "Kept outside the ledger, so that it can be erased."
+
+
+class Form(forms.Form):
+    """Its times are read in its `zone` field's zone, or else in the viewer's."""
+
+    template_name = "console/parts/form.html"
+
+    def __init__(self, *args: Any, viewer: Viewer | None = None, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.label_suffix = ""
+        if viewer:
+            self.viewer = viewer
+            self.adapt()
+
+    def adapt(self) -> None:
+        """To the viewer's ledger."""
+
+    def full_clean(self) -> None:
+        name = self.data.get("zone", "") if "zone" in self.fields else ""
+        with timezone.override(
+            ZoneInfo(name) if name in zones.names() else timezone.get_current_timezone()
+        ):
+            super().full_clean()
+
+    def offer(self, field: str, names: Iterable[str], empty: str | None = None) -> None:
+        offered = [("", empty)] if empty else []
+        self.fields[field].choices = offered + [(name, name) for name in names]  # type: ignore[attr-defined]
+
+    def in_units(self, field: str, currency: str | None) -> int | None:
+        """A decimal amount, in the currency's smallest unit."""
+        if (amount := self.cleaned_data.get(field)) is None:
+            return None
+        if not currency:
+            self.add_error(field, "Name the currency too.")
+            return None
+        places = self.viewer.currencies.decimals(currency) or 0
+        units = Fraction(amount) * 10**places
+        if units.denominator > 1 or units >= 10**MAX_AMOUNT_DIGITS:
+            self.add_error(field, f"{currency} has {places} decimal places, and 38 digits in all.")
+            return None
+        return int(units)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were filled in."""
+        found = self.cleaned_data.items()
+        return {name: value for name, value in found if value not in (None, "") and name != "zone"}
+
+
+def name(label: str | None = None, *, required: bool = False, **options: Any) -> forms.CharField:
+    widget = forms.TextInput(
+        {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "none"}
+    )
+    return forms.CharField(
+        label=label,
+        required=required,
+        max_length=MAX_NAME_CHARACTERS,
+        strip=False,
+        widget=widget,
+        **options,
+    )
+
+
+def choice(
+    label: str | None, values: Iterable[str] = (), empty: str = "Any", **options: Any
+) -> forms.ChoiceField:
+    choices = [("", empty), *((value, value) for value in values)]
+    return forms.ChoiceField(label=label, required=False, choices=choices, **options)
+
+
+def moment(label: str, **options: Any) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+    return forms.DateTimeField(
+        label=label, required=False, widget=widget, validators=[_in_range], **options
+    )
+
+
+def day(label: str) -> forms.DateField:
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    return forms.DateField(
+        label=label,
+        required=False,
+        widget=widget,
+        input_formats=["%Y-%m-%d"],
+        validators=[_in_range],
+    )
+
+
+def zone(label: str = "Time zone", **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=label,
+        required=False,
+        choices=lambda: [(each, each) for each in zones.names()],
+        widget=forms.TextInput({"list": "zones", "autocomplete": "off"}),
+        error_messages={"invalid_choice": "Name a zone like UTC or Europe/Malta."},
+        **options,
+    )
+
+
+def amount(label: str, **options: Any) -> forms.DecimalField:
+    return forms.DecimalField(
+        label=label,
+        required=False,
+        min_value=Decimal(0),
+        max_digits=2 * MAX_AMOUNT_DIGITS,
+        widget=forms.TextInput({"inputmode": "decimal", "autocomplete": "off"}),
+        error_messages={"invalid": "Write it like 1250.50, with a point and no commas."},
+        **options,
+    )
+
+
+def free_text(label: str, *, required: bool = False) -> forms.CharField:
+    widget = forms.Textarea({"rows": 3})
+    return forms.CharField(
+        label=label, required=required, max_length=MAX_CHARACTERS, widget=widget, help_text=ERASABLE
+    )
+
+
+def reason() -> forms.CharField:
+    return forms.CharField(max_length=1024, help_text=FOR_GOOD)
+
+
+def _in_range(value: date) -> None:
+    if value.year not in YEARS[1:-1]:  # With a year to spare, so that no zone takes it outside.
+        raise ValidationError(f"The year must be from {YEARS[1]} to {YEARS[-2]}.")

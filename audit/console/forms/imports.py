@@ -1,0 +1,59 @@
+from hashlib import sha256
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from audit.console import uploads
+from audit.console.forms import fields
+from audit.console.forms.fields import Form
+from rounds.core.forms import Invalid
+from rounds.core.values import encode
+from rounds.importing.maps import MAX_MAP_BYTES, Map, read_map
+from rounds.readers.conventions import DATE_FORMS, Conventions
+
+_LIMIT = f"up to {uploads.MAX_BYTES // 2**20} MB"
+
+
+class File(Form):
+    file = forms.FileField(
+        help_text=f"CSV, TSV, XLSX or JSON, gzipped or not, {_LIMIT}.",
+        error_messages={
+            "required": f"Choose a file of {_LIMIT}. `roundbook import` takes any size."
+        },
+    )
+
+
+class Reading(Form):
+    """A refusal names these fields by their flags, so their help texts do too."""
+
+    zone = fields.name("Time zone", help_text="--zone")
+    repeated_hour = fields.choice(
+        "A repeated hour", ["first", "second"], "Not said", help_text="--repeated-hour"
+    )
+    dates = fields.name(help_text=f"--dates: {', '.join(DATE_FORMS[:2])} or a pattern")
+    decimal = fields.choice("Decimal mark", ["point", "comma"], "Not said", help_text="--decimal")
+    encoding = fields.name(help_text="--encoding")
+    sheet = fields.name(help_text="--sheet")
+    as_written = forms.BooleanField(label="1.2E+17 and the like are as written", required=False)
+    map = forms.CharField(
+        label="Map of its columns",
+        required=False,
+        max_length=MAX_MAP_BYTES,
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false", "class": "code"}),
+        help_text="Empty where the file already holds Roundbook's events.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        try:
+            self.conventions = Conventions.given(self.cleaned_data)
+        except Invalid as invalid:
+            raise ValidationError({str(invalid.path[0]): f"It {invalid.cause}."}) from None
+        return self.cleaned_data
+
+    def the_map(self) -> Map | None:
+        return read_map(self.cleaned_data["map"]) if self.cleaned_data["map"] else None
+
+    def digest(self) -> str:
+        """Tells whether what is to be recorded is what was previewed."""
+        return sha256(encode(self.cleaned_data)).hexdigest()

@@ -1,0 +1,59 @@
+from django.urls import include, path
+
+from audit.console.views import (
+    accounts,
+    alerts,
+    certificates,
+    disputes,
+    games,
+    homes,
+    imports,
+    listings,
+    play,
+    reports,
+    searching,
+)
+from audit.listings import LISTINGS
+
+app_name = "console"
+
+# An id may be any text, even "..", so ids go in the query and never in the path.
+_of_a_ledger = [
+    path("", homes.Home.as_view(), name="home"),
+    path("search", searching.Search.as_view(), name="search"),
+    path("find", searching.FindBet.as_view(), name="find"),
+    path("bet", play.BetPage.as_view(), name="bet"),
+    path("evidence", play.Evidence.as_view(), name="evidence"),
+    path("round", play.RoundPage.as_view(), name="round"),
+    path("player", play.PlayerPage.as_view(), name="player"),
+    path("seed", play.SeedPage.as_view(), name="seed"),
+    path("disputes", disputes.Queue.as_view(), name="disputes"),
+    path("disputes/new", disputes.NewDispute.as_view(), name="new_dispute"),
+    path("disputes/<int:number>", disputes.DisputePage.as_view(), name="dispute"),
+    *(
+        path(name, listings.ListingPage.as_view(listing=listing, right=listing.right), name=name)
+        for name, listing in LISTINGS.items()
+    ),
+    path("finding", listings.FindingPage.as_view(), name="finding"),
+    path("in-force", certificates.InForce.as_view(), name="in_force"),
+    path("certificates", certificates.Certificates.as_view(), name="certificates"),
+    path("reports", reports.Reports.as_view(), name="reports"),
+    path("reports/<str:name>", reports.ReportPage.as_view(), name="report"),
+    path("imports", imports.Uploading.as_view(), name="upload"),
+    path("imports/<str:name>", imports.Importing.as_view(), name="import"),
+    path("imports/<str:name>/refused", imports.RefusedRows.as_view(), name="refused"),
+    path("health", homes.Health.as_view(), name="health"),
+    path("games", games.Games.as_view(), name="games"),
+    path("game", games.GamePage.as_view(), name="game"),
+    path("sheet", games.Sheet.as_view(), name="sheet"),
+    path("alerts", alerts.Alerts.as_view(), name="alerts"),
+    path("alert", alerts.AlertPage.as_view(), name="alert"),
+]
+
+urlpatterns = [
+    path("", accounts.Index.as_view(), name="index"),
+    path("sign-in", accounts.SignIn.as_view(), name="sign_in"),
+    path("sign-out", accounts.SignOut.as_view(), name="sign_out"),
+    path("account", accounts.Account.as_view(), name="account"),
+    path("ledgers/<str:ledger>/", include(_of_a_ledger)),
+]

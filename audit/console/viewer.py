@@ -1,0 +1,96 @@
+"""Who is looking at which ledger, and so what a page may link to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from audit.core.roles import RIGHTS, Right, Role
+from audit.models import Membership
+from rounds import queries
+from rounds.core.money import Currencies
+
+
+class Place(NamedTuple):
+    page: str
+    label: str
+    right: Right
+
+
+_MENU = {
+    "Support": [
+        Place("find", "Find a bet", Right.READ_PLAY),
+        Place("bets", "Bets", Right.READ_PLAY),
+        Place("disputes", "Disputes", Right.HANDLE_DISPUTES),
+    ],
+    "Compliance": [
+        Place("findings", "Findings", Right.READ_FINDINGS),
+        Place("events", "Events", Right.READ_LEDGER),
+        Place("reports", "Reports", Right.READ_REPORTS),
+        Place("upload", "Import", Right.IMPORT),
+        Place("health", "Ledger health", Right.READ_LEDGER),
+        Place("accesses", "Access log", Right.READ_ACCESSES),
+    ],
+    "Operations": [
+        Place("games", "Games", Right.READ_ALERTS),
+        Place("alerts", "Alerts", Right.READ_ALERTS),
+        Place("in_force", "In force", Right.READ_ALERTS),
+    ],
+}
+_RIGHT_TO_OPEN = {
+    **dict.fromkeys(["bet", "round", "player", "seed"], Right.READ_PLAY),
+    **dict.fromkeys(["game", "alert"], Right.READ_ALERTS),
+    "dispute": Right.HANDLE_DISPUTES,
+    "event": Right.READ_LEDGER,
+}
+
+
+@dataclass
+class Viewer:
+    membership: Membership
+
+    @cached_property
+    def rights(self) -> frozenset[Right]:
+        return RIGHTS[Role(self.membership.role)]
+
+    @cached_property
+    def may(self) -> dict[str, bool]:
+        """For templates: `viewer.may.certify`."""
+        return {right.name.lower(): right in self.rights for right in Right}
+
+    @cached_property
+    def currencies(self) -> Currencies:
+        return queries.currencies(self.membership.ledger)
+
+    @property
+    def menu(self) -> dict[str, list[Place]]:
+        allowed = {
+            name: [p for p in places if p.right in self.rights] for name, places in _MENU.items()
+        }
+        return {name: places for name, places in allowed.items() if places}
+
+    def url(self, page: str, *parts: object, **query: object) -> str:
+        if (page, parts) not in self._paths:
+            arguments = [self.membership.ledger.name, *parts]
+            self._paths[page, parts] = reverse(f"console:{page}", args=arguments)
+        given = urlencode({name: value for name, value in query.items() if value is not None})
+        return self._paths[page, parts] + (f"?{given}" if given else "")
+
+    def url_of(self, kind: str, name: object, game: str | None = None) -> str | None:
+        """None where there is no such page, or none that this viewer may open."""
+        if _RIGHT_TO_OPEN.get(kind) not in self.rights:
+            return None
+        match kind:
+            case "bet" | "round":
+                return self.url(kind, game=game, id=name)
+            case "dispute":
+                return self.url(kind, name)
+            case "event":
+                return self.url("events", id=name)
+        return self.url(kind, id=name)
+
+    @cached_property
+    def _paths(self) -> dict[tuple[str, tuple[object, ...]], str]:
+        return {}

@@ -1,0 +1,168 @@
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.db import DatabaseError, IntegrityError, InterfaceError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.utils import timezone
+from django.views import View
+
+from audit import accesses
+from audit.console import zones
+from audit.console.forms.fields import Form
+from audit.console.rendering import render, trouble
+from audit.console.viewer import Viewer
+from audit.core.roles import Right
+from audit.core.tables import Row
+from audit.models import Membership, User
+from ledger.core.errors import NotFound, Refusal, Unreachable
+from ledger.models import Ledger
+from rounds.core.forms import Invalid
+from rounds.core.values import read_name
+
+log = logging.getLogger(__name__)
+F = TypeVar("F", bound=Form)
+
+
+def sentence_of(refusal: Refusal) -> str:
+    return str(refusal).removesuffix(".") + "."
+
+
+class Action(NamedTuple):
+    """One of a page's forms. `do` returns what to tell the user, or raises a `Refusal`."""
+
+    form: Form
+    do: Callable[[Any], str]
+    right: Right | None = None
+
+
+class Page(View):
+    """Needs a signed-in user, and turns expected trouble into a page that explains it."""
+
+    is_public = False
+    viewer: Viewer | None = None
+    memberships: list[Membership] = []
+
+    @property
+    def user(self) -> User:
+        assert isinstance(self.request.user, User)
+        return self.request.user
+
+    def admit(self) -> None:
+        """Raises unless the user may see this page."""
+        mine = self.user.memberships.select_related("ledger__journal").order_by("ledger__name")
+        self.memberships = list(mine)
+        self.viewer = Viewer(self.memberships[0]) if self.memberships else None
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        kwargs.pop("ledger", None)
+        try:
+            if not self.is_public:
+                if not request.user.is_authenticated:
+                    return redirect_to_login(request.get_full_path())
+                self.admit()
+            with timezone.override(zones.of(request)):
+                return super().dispatch(request, *args, **kwargs)
+        except PermissionDenied as denied:
+            return self._trouble(403, "Not allowed", str(denied))
+        except NotFound as missing:
+            return self._trouble(404, "Not found", str(missing))
+        except Refusal as refusal:
+            return self._trouble(400, "That cannot be done", str(refusal))
+        except IntegrityError:
+            raise
+        except (DatabaseError, InterfaceError, Unreachable):
+            log.warning("A page could not reach the storage.", exc_info=True)
+            return trouble(request, 503, "Try again shortly", "The storage could not be reached.")
+
+    def show(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
+        return render(self.request, template, status, **self._frame(), **context)
+
+    def form(self, kind: type[F], name: str, **options: Any) -> F:
+        """It is bound only if it is the one of the page's forms that was sent."""
+        is_sent = self.request.POST.get("action") == name
+        data, files = (self.request.POST, self.request.FILES) if is_sent else (None, None)
+        return kind(data, files, viewer=self.viewer, auto_id=f"{name}-%s", **options)
+
+    def act(self, actions: Mapping[str, Action]) -> HttpResponse | None:
+        """Does what was sent. None where the page is to be shown, with any errors on its form."""
+        if self.request.method != "POST":
+            return None
+        if (action := actions.get(self.request.POST.get("action", ""))) is None:
+            raise Refusal("This page has no such action, or no longer has it.")
+        if action.right and not (self.viewer and action.right in self.viewer.rights):
+            raise PermissionDenied("Your role may not do this.")
+        try:
+            told = action.do(action.form) if action.form.is_valid() else None
+        except Refusal as refusal:
+            action.form.add_error(None, sentence_of(refusal))
+        if action.form.errors:
+            return None
+        messages.success(self.request, str(told))
+        return HttpResponseRedirect(self.request.get_full_path())
+
+    def show_or_act(
+        self, template: str, actions: Mapping[str, Action], **context: Any
+    ) -> HttpResponse:
+        forms = {name: action.form for name, action in actions.items()}
+        status = 400 if self.request.method == "POST" else 200
+        return self.act(actions) or self.show(template, status, forms=forms, **context)
+
+    def _frame(self) -> dict[str, Any]:
+        return {"viewer": self.viewer, "memberships": self.memberships}
+
+    def _trouble(self, status: int, title: str, cause: str) -> HttpResponse:
+        return trouble(self.request, status, title, cause, **self._frame())
+
+
+class LedgerPage(Page):
+    """Closed to all who lack `right` in the ledger that the address names."""
+
+    right: Right | None = None
+    viewer: Viewer
+
+    @property
+    def ledger(self) -> Ledger:
+        return self.viewer.membership.ledger
+
+    def admit(self) -> None:
+        super().admit()
+        ours = [each for each in self.memberships if each.ledger.name == self.kwargs["ledger"]]
+        if not ours:
+            raise PermissionDenied("You have no role in that ledger.")
+        self.viewer = Viewer(ours[0])
+        if self.right not in self.viewer.rights:
+            raise PermissionDenied(f"The role {ours[0].role} may not open this page.")
+
+    def named(self, parameter: str = "id") -> str:
+        try:
+            return read_name(self.request.GET.get(parameter, ""))
+        except Invalid as invalid:
+            raise NotFound(f"The address is not whole: its {invalid.under(parameter)}.") from None
+
+    def game_named(self) -> str | None:
+        return self.named("game") if self.request.GET.get("game") else None
+
+    def filters(self, kind: type[F]) -> F:
+        """Bound to the query. Its zone is spelled out, so that an address means one thing."""
+        query = self.request.GET.copy()
+        query["zone"] = query.get("zone") or timezone.get_current_timezone_name()
+        return kind(query, viewer=self.viewer)
+
+    def log_view(self, subject: str, players: Iterable[str | None]) -> None:
+        accesses.viewed(self.ledger, self.user.sender, subject, players)
+
+    def log_rows(self, subject: str, rows: Iterable[Row]) -> None:
+        self.log_view(subject, (row.get("player") for row in rows))
+
+
+class Acting:
+    """For a page whose `get` ends in `show_or_act`."""
+
+    get: Callable[..., HttpResponse]
+
+    def post(self, request: HttpRequest, **parts: Any) -> HttpResponse:
+        return self.get(request, **parts)

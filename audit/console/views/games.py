@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from audit import certificates, dashboards
+from audit.console import charts
+from audit.console.forms import decisions, filters
+from audit.console.views.base import Acting, Action, LedgerPage
+from audit.core import sheets
+from audit.core.episodes import DRIFT_METRICS
+from audit.core.roles import Right
+from audit.guardrails import alerts
+from audit.totals.reading import Window, window_asked
+from ledger.core.errors import Refusal
+from ledger.models import Ledger
+
+# What a hit and a band are, by engine.
+_WINS, _PICKS = ("Hit rate (×1 or more)", "Win bands"), ("Hit rate (picks that won)", "Picks")
+_COUNTED: dict[str | None, tuple[str, str]] = {
+    "crash": ("Hit rate (rounds that pay ×2)", "Busts"),
+    "mines": _PICKS,
+    "ladder": _PICKS,
+}
+
+
+def at_a_glance(ledger: Ledger, window: Window) -> list[dict[str, Any]]:
+    return [
+        game | {"place": game["figures"] and charts.place_in_band(game["figures"])}
+        for game in dashboards.overview(ledger, window)
+    ]
+
+
+class _Dashboard(LedgerPage):
+    right = Right.READ_ALERTS
+
+    def window(self) -> Window:
+        if not (form := self.filters(filters.Days)).is_valid():
+            raise Refusal("The days must be dates like 2026-03-01.")
+        return window_asked(self.ledger, **form.cleaned_data)
+
+
+class Games(_Dashboard):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        window = self.window()
+        form = filters.Days(initial=window._asdict())
+        return self.show("games", form=form, games=at_a_glance(self.ledger, window))
+
+
+class GamePage(Acting, _Dashboard):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        game, window = self.named(), self.window()
+        board = dashboards.dashboard(self.ledger, game, window, request.GET.get("currency"))
+        [in_force] = certificates.in_force(self.ledger, timezone.now(), game)
+        its_alerts = list(alerts.open_alerts(self.ledger).filter(game=game).reverse())
+        self.log_view("alerts", (alert.player for alert in its_alerts))
+
+        def choose(form: decisions.ProfileChoice) -> str:
+            profile = form.cleaned_data["profile"]
+            certificates.choose_profile(self.ledger, self.user.sender, game, profile)
+            return f"From now on, {game} is audited as running {profile}."
+
+        choice = self.form(decisions.ProfileChoice, "choose", initial={"profile": in_force.profile})
+        choice.offer("profile", in_force.certified_profiles)
+        form = filters.Dashboard(initial=window._asdict() | {"currency": board["currency"]})
+        form.offer("currency", board["currencies"], None if board["currencies"] else "None")
+        drifts = [alert.at for alert in its_alerts if alert.metric in DRIFT_METRICS]
+        return self.show_or_act(
+            "game",
+            {"choose": Action(choice, choose, Right.CONFIGURE)},
+            form=form,
+            board=board,
+            in_force=in_force,
+            alerts=its_alerts,
+            chart=charts.rtp_over_time(board, drifts),
+            bands=charts.paired_bars(board["bands"]),
+            segments=[self._segment(row, board["currency"]) for row in board["segments"]],
+            **dict(
+                zip(("hit_label", "bands_label"), _COUNTED.get(in_force.engine, _WINS), strict=True)
+            ),
+        )
+
+    def _segment(self, row: dict[str, Any], currency: str) -> dict[str, Any]:
+        label = row["slice"] or "Not reported"
+        if row["by"] == "stake":
+            ends = map(int, label.rpartition(" ")[2].split("-"))
+            label = " to ".join(self.viewer.currencies.show(end, currency) for end in ends)
+        return row | {"label": label, "place": charts.place_in_band(row)}
+
+
+class Sheet(_Dashboard):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        sheet = dashboards.maths_sheet(self.ledger, self.named("game"), self.named())
+        return self.show("sheet", sheet=sheet, parts=list(sheets.parts(sheet)))

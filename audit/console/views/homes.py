@@ -1,0 +1,82 @@
+"""Each role's first page, and the ledger's health."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from audit import findings, health
+from audit.console import charts
+from audit.console.forms import filters
+from audit.console.views import disputes, games
+from audit.console.views.base import LedgerPage
+from audit.core.roles import Right, Role
+from audit.disputes import reading
+from audit.guardrails import alerts
+from audit.reports import REPORTS
+from audit.totals.reading import window_asked
+
+_SHOWN = 8
+
+
+class Home(LedgerPage):
+    right = Right.SEARCH
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        pages = {Role.SUPPORT: self._support, Role.OPERATOR: self._operator}
+        return pages.get(Role(self.viewer.membership.role), self._compliance)()
+
+    def _support(self) -> HttpResponse:
+        waiting = reading.queue(self.ledger, "undecided")
+        rows = reading.rows_of(self.ledger, waiting[:_SHOWN])
+        self.log_rows("disputes", rows)
+        counts = {
+            "undecided": waiting.count(),
+            "mine": waiting.filter(assignee=self.user.name).count(),
+            "overdue": reading.queue(self.ledger, "overdue").count(),
+        }
+        form = filters.RoughBet(initial={"zone": timezone.get_current_timezone_name()})
+        return self.show(
+            "homes/support", form=form, columns=disputes.COLUMNS, rows=rows, counts=counts
+        )
+
+    def _operator(self) -> HttpResponse:
+        window, newest = (
+            window_asked(self.ledger, None, None),
+            alerts.open_alerts(self.ledger).reverse(),
+        )
+        shown = list(newest[:_SHOWN])
+        self.log_view("alerts", (alert.player for alert in shown))
+        glance = games.at_a_glance(self.ledger, window)
+        return self.show(
+            "homes/operator", window=window, games=glance, alerts=shown, open=newest.count()
+        )
+
+    def _compliance(self) -> HttpResponse:
+        state = health.health(self.ledger)
+        waiting = findings.open_findings(self.ledger).filter(acknowledged_at=None)
+        kinds = list(
+            waiting.values_list("kind").annotate(count=Count("id")).order_by("-count", "kind")
+        )
+        counts = {
+            name: reading.queue(self.ledger, name).count() for name in ("overdue", "escalated")
+        }
+        counts |= {
+            "findings": sum(n for _, n in kinds),
+            "alerts": alerts.open_alerts(self.ledger).count(),
+        }
+        return self.show(
+            "homes/compliance",
+            health=state,
+            shares=charts.shares(state["verdicts"]),
+            kinds=kinds,
+            counts=counts,
+            reports=REPORTS.values(),
+        )
+
+
+class Health(LedgerPage):
+    right = Right.READ_LEDGER
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        state = health.health(self.ledger)
+        return self.show("health", health=state, shares=charts.shares(state["verdicts"]))

@@ -1,0 +1,91 @@
+"""Upload a file, say how to read it, see a preview, and only then record it."""
+
+from typing import Any
+
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
+
+from audit import accesses
+from audit.console import uploads
+from audit.console.forms import imports as forms
+from audit.console.uploads import Upload
+from audit.console.views.base import LedgerPage, sentence_of
+from audit.core.roles import Right
+from ledger.core.errors import Refusal
+from rounds.core.values import encode
+from rounds.importing import intake
+from rounds.importing.intake import Offer
+from rounds.importing.proposing import propose
+
+_PROBLEMS_SHOWN = 200
+_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".xlsx")
+
+
+class _Importing(LedgerPage):
+    right = Right.IMPORT
+
+    def admit(self) -> None:
+        super().admit()
+        uploads.clear_old()
+
+    def upload(self, name: str) -> Upload:
+        return Upload(self.viewer.membership, name)
+
+
+class Uploading(_Importing):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show("upload", form=forms.File())
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if not (form := forms.File(request.POST, request.FILES)).is_valid():
+            return self.show("upload", 400, form=form)
+        upload = Upload.keep(self.viewer.membership, form.cleaned_data["file"].chunks())
+        return HttpResponseRedirect(self.viewer.url("import", upload.name))
+
+
+class Importing(_Importing):
+    def get(self, request: HttpRequest, name: str) -> HttpResponse:
+        self.upload(name).existing("file")
+        return self.show("import", form=forms.Reading())
+
+    def post(self, request: HttpRequest, name: str) -> HttpResponse:
+        upload, form = self.upload(name), forms.Reading(request.POST)
+        upload.existing("file").touch()
+        try:
+            if form.is_valid():
+                return self._take(upload, form, request.POST.get("action"))
+        except Refusal as refusal:
+            form.add_error(None, sentence_of(refusal))
+        return self.show("import", 400, form=form)
+
+    def _take(self, upload: Upload, form: forms.Reading, action: str | None) -> HttpResponse:
+        if action == "propose":
+            proposal = propose(upload.chunks(), form.conventions)
+            form = forms.Reading({**self.request.POST.dict(), "map": proposal.text})
+            return self.show("import", form=form, proposal=proposal)
+        offer = Offer(upload.chunks(), form.conventions, form.the_map())
+        shown: dict[str, Any] = {}
+        with upload.path("refused").open("wb") as refused:
+            if action == "record" and self.request.POST.get("previewed") == form.digest():
+                outcome = intake.record(self.ledger, offer, self.user.sender, refused_to=refused)
+                upload.path("file").unlink(missing_ok=True)
+            else:
+                outcome = preview = intake.preview(self.ledger.name, offer, refused_to=refused)
+                shown = {
+                    "previewed": form.digest(),
+                    "has_changed": action == "record",
+                    "events": [encode(event).decode() for event in preview.first_events],
+                    "types": dict(preview.types),
+                    "conflicting": preview.conflicting[:_PROBLEMS_SHOWN],
+                }
+        problems = outcome.receipt.refused[:_PROBLEMS_SHOWN]
+        return self.show(
+            "import", form=form, outcome=outcome, problems=problems, name=upload.name, **shown
+        )
+
+
+class RefusedRows(_Importing):
+    def get(self, request: HttpRequest, name: str) -> FileResponse:
+        path, suffix = self.upload(name).existing("refused"), request.GET.get("as")
+        accesses.exported(self.ledger, self.user.sender, "The refused rows of an upload")
+        saved_as = f"refused{suffix if suffix in _SUFFIXES else '.txt'}"
+        return FileResponse(path.open("rb"), as_attachment=True, filename=saved_as)

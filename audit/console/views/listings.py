@@ -1,0 +1,75 @@
+"""Bets, events, findings and the access log: one filter, one table and one export each."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from audit import exporting, findings
+from audit.console.forms import decisions, filters
+from audit.console.views.base import Acting, Action, LedgerPage
+from audit.core.roles import Right
+from audit.exporting.responses import download
+from audit.listings import findings as listed_findings
+from audit.listings.listing import Listing
+from audit.models import FindingRecord
+from ledger.core.errors import NotFound
+from rounds.queries import is_storable
+
+_ROWS = 50
+# An export has these too. On a page they would push the rest out of sight.
+_ONLY_EXPORTED = {
+    "bets": {"round", "doubts"},
+    "events": {"recorded_at", "player", "build"},
+    "findings": {
+        "currency",
+        "due",
+        "paid",
+        "raised_at",
+        "cleared_at",
+        "acknowledged_by",
+        "acknowledged_because",
+    },
+}
+
+
+class ListingPage(LedgerPage):
+    listing: Listing = None  # type: ignore[assignment]
+
+    def get(self, request: HttpRequest) -> HttpResponseBase:
+        listing, form = self.listing, self.filters(filters.OF_LISTING[self.listing.name])
+        if not form.is_valid():
+            return self.show("listing", 400, listing=listing, form=form)
+        if (format_ := request.GET.get("format", "")) in exporting.MEDIA_TYPES:
+            table, stem = (
+                listing.table(self.ledger, form.given()),
+                f"{self.ledger.name}-{listing.name}",
+            )
+            return download(self.ledger, table, format_, self.user.sender, stem)
+        found = listing.page(self.ledger, form.given(), request.GET.get("cursor"), _ROWS)
+        self.log_rows(listing.name, found.rows)
+        columns = [c for c in listing.columns if c.key not in _ONLY_EXPORTED.get(listing.name, ())]
+        return self.show("listing", listing=listing, form=form, columns=columns, found=found)
+
+
+class FindingPage(Acting, LedgerPage):
+    right = Right.READ_FINDINGS
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        key = {name: request.GET.get(name, "") for name in ("subject", "game", "kind")}
+        known = FindingRecord.objects.filter(ledger=self.ledger)
+        if not (finding := all(map(is_storable, key.values())) and known.filter(**key).first()):
+            raise NotFound("There is no such finding.")
+        [row] = listed_findings.rows_of(self.ledger, [finding])
+        self.log_rows(f"finding on {finding.subject}", [row])
+
+        def acknowledge(form: decisions.Reasoned) -> str:
+            findings.acknowledge(
+                self.ledger, reason=form.cleaned_data["reason"], by=self.user.sender, **key
+            )
+            return "It is acknowledged. It stays open and listed, but no longer notifies."
+
+        action = Action(
+            self.form(decisions.Reasoned, "acknowledge"), acknowledge, Right.ACKNOWLEDGE_FINDINGS
+        )
+        noun, _, name = finding.subject.partition(":")
+        return self.show_or_act(
+            "finding", {"acknowledge": action}, finding=finding, row=row, noun=noun, name=name
+        )

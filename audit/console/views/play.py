@@ -1,0 +1,138 @@
+"""A bet, a round, a player and a seed."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from audit import evidence, players, seeds
+from audit.console import pictures
+from audit.console.views.base import LedgerPage
+from audit.core import corrections, explaining, replies, tables, timelines
+from audit.core.bet_reports import BetReport
+from audit.core.roles import Right
+from audit.core.tables import Column
+from audit.core.terms import terms_in_words
+from audit.core.ties import tie_one_in
+from audit.disputes import reading, replying
+from audit.listings import bets
+from audit.replay import reports, steps
+from ledger import keys
+
+_VERDICT = Column("verdict", "Verdict")
+_AMOUNTS = (tables.CURRENCY, tables.STAKE, tables.DUE, tables.PAID, _VERDICT)
+_HISTORY_ROWS, _ROUND_ROWS = 50, 500
+
+
+class BetView(LedgerPage):
+    right = Right.READ_PLAY
+
+    def replay(self, name: str, game: str | None) -> BetReport:
+        steps.catch_up_briefly(self.ledger)
+        return reports.replay_bet(self.ledger, name, game, steps.cutoff())
+
+    def about(self, report: BetReport) -> dict[str, Any]:
+        """What a bet's page and its dispute's both show."""
+        judged, asked = report.judged, self.request.GET.get("language", "")
+        language = asked if asked in replies.LANGUAGES else "en"
+        return {
+            "report": report,
+            "case": judged.case,
+            "placed": judged.case.history.placed,
+            "summary": explaining.summary(judged),
+            "languages": replies.LANGUAGES,
+            "language": language,
+            "reply": replying.draft(self.ledger, report, language),
+        }
+
+
+class BetPage(BetView):
+    def get(self, request: HttpRequest) -> HttpResponse:
+        report = self.replay(self.named(), self.game_named())
+        judged, case = report.judged, report.judged.case
+        self.log_view(f"{case.game} bet:{case.name}", [report.player])
+        history = case.history
+        return self.show(
+            "bet",
+            **self.about(report),
+            picture=pictures.of_bet(judged),
+            tie_one_in=tie_one_in(judged),
+            shortfall=corrections.shortfall(judged),
+            timeline=timelines.of_bet(judged),
+            terms=list(terms_in_words(judged)),
+            steps=explaining.bet_steps(judged),
+            wallet={
+                "posted": sum(posting.amount for posting in history.postings),
+                "expected": history.placed
+                and history.paid + history.jackpot - history.placed.debited,
+                "is_one_currency": len({posting.currency for posting in history.postings}) == 1,
+            },
+            dispute=reading.of_bet(self.ledger, case),
+            key=next(reversed(keys.verifiers(self.ledger.origin)), None),
+        )
+
+
+class Evidence(LedgerPage):
+    right = Right.READ_PLAY
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        steps.catch_up_briefly(self.ledger)
+        pack = evidence.make_pack(self.ledger, self.named(), self.game_named(), self.user.sender)
+        saved_as = content_disposition_header(True, f"evidence-{slugify(self.named())}.zip")
+        return HttpResponse(pack, "application/zip", headers={"Content-Disposition": str(saved_as)})
+
+
+class RoundPage(LedgerPage):
+    right = Right.READ_PLAY
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        steps.catch_up_briefly(self.ledger)
+        report = reports.replay_round(self.ledger, self.named(), self.game_named(), steps.cutoff())
+        faulty_first = sorted(report.bets, key=lambda bet: not bet.findings)
+        rows = [_bet_row(bet) for bet in faulty_first[:_ROUND_ROWS]]
+        self.log_rows(f"{report.game} round:{report.name}", rows)
+        details: dict[str, Any] = {}
+        if judged := report.judged:
+            crash, flight = judged.case.crash, judged.flight
+            details = {
+                "picture": crash and flight and pictures.of_round(crash.clock, flight.bust_x100),
+                "timeline": timelines.of_round(judged),
+                "steps": explaining.round_steps(judged),
+            }
+        columns = (tables.BET, tables.PLAYER, *_AMOUNTS)
+        return self.show("round", report=report, columns=columns, rows=rows, **details)
+
+
+class PlayerPage(LedgerPage):
+    right = Right.READ_PLAY
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        name, most = (
+            self.named(),
+            players.MOST_BETS if request.GET.get("all") else players.LATEST_BETS,
+        )
+        standing = players.standing(self.ledger, name, {}, most)
+        cursor = request.GET.get("cursor")
+        history = bets.LISTING.page(self.ledger, {"player": name}, cursor, _HISTORY_ROWS)
+        self.log_view(f"player:{name}", [name])
+        return self.show(
+            "player",
+            standing=standing,
+            totals_columns=players.COLUMNS,
+            columns=(tables.PLACED, tables.GAME, tables.BET, *_AMOUNTS),
+            history=history,
+        )
+
+
+class SeedPage(LedgerPage):
+    right = Right.READ_PLAY
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show("seed", seed=seeds.account_of(self.ledger, self.named()))
+
+
+def _bet_row(bet: BetReport) -> tables.Row:
+    history = bet.judged.case.history
+    stake = history.placed.stake if history.placed else None
+    return bet.outline() | {"stake": stake, "due": bet.judged.due, "paid": history.paid}

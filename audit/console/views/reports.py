@@ -1,0 +1,52 @@
+from itertools import islice
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from audit import exporting, reports
+from audit.console.forms import filters
+from audit.console.views.base import LedgerPage
+from audit.core.roles import Right
+from audit.exporting.responses import download
+from ledger.core.errors import NotFound, Refusal
+
+_ROWS = 200
+
+
+class Reports(LedgerPage):
+    right = Right.READ_REPORTS
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show("reports", reports=reports.REPORTS.values())
+
+
+class ReportPage(LedgerPage):
+    right = Right.READ_REPORTS
+
+    def get(self, request: HttpRequest, name: str) -> HttpResponseBase:
+        if (report := reports.REPORTS.get(name)) is None:
+            raise NotFound("There is no such report.")
+        form = self.filters(filters.Report)
+        for option in set(form.OPTIONS) - set(report.options):
+            del form.fields[option]
+        try:
+            if form.is_valid():
+                return self._issue(reports.make(self.ledger, name, form.given()), form)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+        return self.show("report", 400, report=report, form=form)
+
+    def _issue(self, issued: reports.Issued, form: filters.Report) -> HttpResponseBase:
+        if (format_ := self.request.GET.get("format", "")) in exporting.MEDIA_TYPES:
+            return download(self.ledger, issued.table, format_, self.user.sender, issued.file_stem)
+        rows, name = list(islice(issued.table.rows, _ROWS + 1)), self.kwargs["name"]
+        self.log_rows(issued.table.title, rows[:_ROWS])
+        form.data = {**self.request.GET.dict(), **{e: issued.asked[e] for e in ("first", "last")}}
+        return self.show(
+            "report",
+            report=reports.REPORTS[name],
+            form=form,
+            issued=issued,
+            rows=rows[:_ROWS],
+            is_cut=len(rows) > _ROWS,
+            again=self.viewer.url("report", name, **issued.asked),
+        )

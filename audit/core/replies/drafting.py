@@ -1,0 +1,153 @@
+from collections.abc import Iterator
+from fractions import Fraction
+
+from audit.core import bookkeeping, corrections
+from audit.core.bet_reports import BetReport
+from audit.core.findings import Verdict
+from audit.core.replies.phrases import LANGUAGES, PHRASES
+from audit.core.rounds import Basis
+from audit.core.ties import tie_one_in
+from rounds.core import money
+from rounds.core.events import BetPlaced, CashoutRejected
+from rounds.engines.climbing import ClimbOutcome
+from rounds.engines.crash.clock import elapsed_ms
+from rounds.engines.crash.outcome import CrashOutcome
+
+_SPANISH_MARKS = str.maketrans(",.", ".,")
+
+
+def draft(report: BetReport, language: str, outcome: str | None = None, owed: int = 0) -> str:
+    """`outcome` and `owed` are a dispute's."""
+    return _Reply(report, language).text(outcome, owed)
+
+
+class _Reply:
+    def __init__(self, report: BetReport, language: str) -> None:
+        self._report, self._judged, self._language = report, report.judged, language
+        self._case, self._history = report.judged.case, report.judged.case.history
+
+    def text(self, outcome: str | None, owed: int) -> str:
+        say, names = self._say, {"bet": self._case.name, "game": self._case.game}
+        if placed := self._history.placed:
+            when = {"day": f"{placed.at:%Y-%m-%d}", "time": f"{placed.at:%H:%M:%S}"}
+            facts = [
+                [say("bet", stake=self._money(placed.stake), **names, **when)],
+                [*self._result(placed), *self._payment(), *self._records(placed)],
+                list(self._assurance()),
+            ]
+        else:
+            facts = [[say("never placed", **names)]]
+        decision = [say(outcome)] if outcome else []
+        decision += [say("owed", amount=self._money(owed))] if owed else []
+        paragraphs = [[say("greeting")], *facts, decision, [say("closing")], [say("farewell")]]
+        return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
+
+    def _result(self, placed: BetPlaced) -> Iterator[str]:
+        outcome, replayed = self._judged.outcome, self._judged.replayed
+        if self._history.voided:
+            yield self._say("voided")
+            if replayed and replayed > placed.stake:
+                yield self._say("would have won", amount=self._money(replayed))
+            return
+        if outcome is None or (multiplier := outcome.multiplier) is None or replayed is None:
+            return
+        if isinstance(outcome, CrashOutcome):
+            yield from self._of_crash(outcome)
+        elif isinstance(outcome, ClimbOutcome):
+            yield self._of_moves(outcome, multiplier)
+        else:
+            yield self._say("won" if multiplier else "lost", multiplier=self._factor(multiplier))
+        if replayed < money.payout(placed.stake, multiplier):
+            yield self._say("capped", cap=self._money(replayed))
+        elif replayed < placed.stake * multiplier:
+            yield self._say("floored")
+
+    def _of_crash(self, outcome: CrashOutcome) -> Iterator[str]:
+        referee, target_x100 = outcome.referee, outcome.referee.target_x100
+        names = {"bust": self._times(referee.bust_x100), "target": self._times(target_x100 or 0)}
+        too_late_from = referee.clock.first_ms(referee.bust_x100 + referee.ties_pay)
+        stood = next((ruling for ruling in outcome.rulings if ruling.stands_at_x100), None)
+        late = next(
+            (r for r in outcome.rulings if r.ms is not None and r.ms >= too_late_from), None
+        )
+        if stood:
+            yield self._say("cashed out", at=self._times(stood.stands_at_x100 or 0), **names)
+            if isinstance(stood.order, CashoutRejected):
+                yield self._say("wrongly rejected")
+        elif outcome.multiplier:
+            yield self._say("target reached", **names)
+        elif late and late.ms is not None:
+            yield self._say("too late", ms=self._count(late.ms - too_late_from + 1), **names)
+            if (sent := late.order.client_at) and sent <= late.order.at:
+                yield self._say("delay", ms=self._count(elapsed_ms(sent, late.order.at)))
+        elif one_in := tie_one_in(self._judged):
+            yield self._say("tie", one_in=self._count(one_in), **names)
+        else:
+            yield self._say("target missed" if target_x100 else "no cashout", **names)
+
+    def _of_moves(self, outcome: ClimbOutcome, multiplier: Fraction) -> str:
+        if lost := [move for move, won in outcome.moves if not won]:
+            return self._say("move lost", step=lost[0].step)
+        key = "moves won" if outcome.moves else "no move"
+        return self._say(key, count=len(outcome.moves), multiplier=self._factor(multiplier))
+
+    def _payment(self) -> Iterator[str]:
+        due, paid = self._judged.due, self._history.paid
+        if not self._history.is_closed:
+            yield self._say("unsettled")
+        elif due is None:
+            yield self._say("unknown", paid=self._money(paid))
+        else:
+            key = (
+                "short"
+                if paid < due
+                else "over"
+                if paid > due
+                else "right"
+                if due
+                else "nothing due"
+            )
+            amounts = {"due": due, "paid": paid, "gap": due - paid}
+            yield self._say(key, **{name: self._money(amount) for name, amount in amounts.items()})
+        if adjusted := corrections.adjusted(self._history):
+            yield self._say("adjusted", amount=self._money(adjusted))
+        if jackpot := self._history.jackpot:
+            yield self._say("jackpot", amount=self._money(jackpot))
+
+    def _records(self, placed: BetPlaced) -> Iterator[str]:
+        for settled in self._history.settlements:
+            shown, given = settled.shown_payout, settled.payout + (settled.jackpot or 0)
+            if shown is not None and shown != given:
+                yield self._say("shown", shown=self._money(shown), given=self._money(given))
+        if self._history.postings:
+            differs = any(bookkeeping.wallet(self._case, placed))
+            yield self._say("wallet differs" if differs else "wallet agrees")
+
+    def _assurance(self) -> Iterator[str]:
+        if self._report.findings:  # Those on its build, profile or game too.
+            yield self._say("faulty")
+        elif self._report.verdict is Verdict.VERIFIED:
+            yield self._say("verified")
+        if self._judged.basis is not Basis.SEED and not self._history.voided:
+            yield self._say("not replayed")
+
+    def _say(self, key: str, **facts: object) -> str:
+        return PHRASES[key][list(LANGUAGES).index(self._language)].format(**facts)
+
+    def _money(self, amount: int) -> str:
+        figure, _, unit = self._case.money(amount).partition(" ")
+        if self._language == "es" and unit.startswith("units"):
+            unit = unit.replace("units of", "unidades de", 1)
+        return f"{self._figure(figure)} {unit}"
+
+    def _times(self, multiplier_x100: int) -> str:
+        return self._figure(money.times(multiplier_x100))
+
+    def _factor(self, multiplier: Fraction) -> str:
+        return self._figure(f"×{money.decimal(multiplier, 8, 2)}")
+
+    def _count(self, count: int) -> str:
+        return self._figure(f"{count:,}")
+
+    def _figure(self, text: str) -> str:
+        return text.translate(_SPANISH_MARKS) if self._language == "es" else text

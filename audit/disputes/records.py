@@ -1,0 +1,97 @@
+"""The steps of a dispute, and what each does to it."""
+
+from datetime import datetime
+from enum import StrEnum, auto
+from typing import get_args
+
+import msgspec
+
+from audit import journal
+from audit.models import Dispute
+
+COMPLAINTS = {
+    "cashout": "I cashed out before it crashed",
+    "tie": "It showed my target, and I lost",
+    "underpaid": "I was paid too little",
+    "display": "The screen said I won more",
+    "wallet": "It never reached my balance",
+    "voided": "My bet was cancelled",
+    "fairness": "The game is rigged",
+    "disconnected": "I got disconnected",
+    "other": "Something else",
+}
+
+
+class Outcome(StrEnum):
+    UPHELD = auto()
+    PARTLY_UPHELD = auto()
+    REJECTED = auto()
+
+
+class _Step(journal.Record, kw_only=True):
+    dispute: int
+    text_sha256: str | None = None
+
+
+class Opened(_Step, kw_only=True, tag="dispute.opened"):
+    game: str
+    bet: str
+    player: str | None
+    complaint: str
+    received_at: datetime
+    answer_by: datetime
+    decide_by: datetime
+
+
+class Assigned(_Step, kw_only=True, tag="dispute.assigned"):
+    to: str | None
+
+
+class Noted(_Step, kw_only=True, tag="dispute.noted"):
+    pass
+
+
+class Answered(_Step, kw_only=True, tag="dispute.answered"):
+    """The player was told that their complaint is in hand."""
+
+
+class Escalated(_Step, kw_only=True, tag="dispute.escalated"):
+    pass
+
+
+class Decided(_Step, kw_only=True, tag="dispute.decided"):
+    outcome: Outcome
+    award: int
+    adjusted_before: int
+
+
+class Erased(_Step, kw_only=True, tag="dispute.erased"):
+    """All its free text so far."""
+
+
+Step = Opened | Assigned | Noted | Answered | Escalated | Decided | Erased
+STEPS: tuple[type[Step], ...] = get_args(Step)
+decode = msgspec.json.Decoder(Step).decode
+
+
+def apply(dispute: Dispute, step: Step) -> None:
+    match step:
+        case Opened():
+            dispute.number, dispute.game, dispute.bet = step.dispute, step.game, step.bet
+            dispute.player, dispute.complaint = step.player, step.complaint
+            dispute.received_at = step.received_at
+            dispute.answer_by, dispute.decide_by = step.answer_by, step.decide_by
+        case Assigned():
+            dispute.assignee = step.to
+        case Answered():
+            dispute.answered_at = dispute.answered_at or step.at
+        case Escalated():
+            dispute.state = Dispute.State.ESCALATED
+        case Decided():
+            dispute.state, dispute.outcome = Dispute.State.DECIDED, step.outcome
+            dispute.award, dispute.adjusted_before = step.award, step.adjusted_before
+            dispute.answered_at = dispute.answered_at or step.at
+            dispute.decided_at = dispute.decided_at or step.at
+    waiting = [dispute.answer_by] * (not dispute.answered_at)
+    waiting += [dispute.decide_by] * (not dispute.decided_at)
+    dispute.deadline = min(waiting, default=None)

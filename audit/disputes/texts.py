@@ -1,0 +1,39 @@
+"""Free text, kept outside the ledger."""
+
+import secrets
+from collections.abc import Iterable
+from hashlib import sha256
+
+from audit.models import FreeText
+from ledger.core.errors import Refusal
+from rounds.queries import is_storable
+
+MAX_CHARACTERS = 10_000
+
+
+def keep(text: str) -> str | None:
+    """Returns its hash. Once the salt is gone, no guess at the text can be tested against that."""
+    if len(text) > MAX_CHARACTERS:
+        raise Refusal(f"A text is at most {MAX_CHARACTERS:,} characters, not {len(text):,}.")
+    if not is_storable(text):
+        raise Refusal("A text must not hold U+0000 or a lone surrogate.")
+    if not text.strip():
+        return None
+    salt = secrets.token_bytes(32)
+    return FreeText.objects.create(digest=_digest(salt, text), salt=salt, text=text).digest
+
+
+def find(digests: Iterable[str | None]) -> dict[str, str]:
+    """Those that are still there, and still what the journal says they were."""
+    rows = FreeText.objects.filter(digest__in=set(filter(None, digests)))
+    return {
+        row.digest: row.text for row in rows if _digest(bytes(row.salt), row.text) == row.digest
+    }
+
+
+def erase(digests: Iterable[str | None]) -> None:
+    FreeText.objects.filter(digest__in=set(filter(None, digests))).delete()
+
+
+def _digest(salt: bytes, text: str) -> str:
+    return sha256(salt + text.encode()).hexdigest()

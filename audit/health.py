@@ -1,0 +1,43 @@
+"""The ledger's health: is it signed, anchored, verified and audited?"""
+
+from typing import Any
+
+from audit import pipeline
+from audit.models import JobRun, SetAside, VerificationRun
+from audit.replay import tallies
+from ledger import anchors, keys
+from ledger.core.errors import Unreachable
+from ledger.models import Checkpoint, Ledger
+from ledger.stores.base import Store
+
+_VERIFICATIONS_SHOWN = 31
+
+
+def health(ledger: Ledger) -> dict[str, Any]:
+    newest = ledger.checkpoints().last()
+    runs = VerificationRun.objects.filter(ledger=ledger).order_by("-at")
+    jobs = JobRun.objects.filter(ledger=ledger).order_by("job")
+    return {
+        "entries": ledger.size,
+        "key": next(map(str, reversed(keys.verifiers(ledger.origin))), None),
+        "checkpoint": newest
+        and {name: getattr(newest, name) for name in ("size", "signed_at", "note")},
+        "unsigned": max(ledger.size - (newest.size if newest else 0), 0),
+        "anchors": [_anchor(store, newest) for store in anchors.stores()],
+        "verifications": list(
+            runs.values("at", "by", "size", "ok", "problems")[:_VERIFICATIONS_SHOWN]
+        ),
+        "verdicts": tallies.verdicts(ledger),
+        "backlog": pipeline.backlog(ledger),
+        "set_aside": SetAside.objects.filter(ledger=ledger).count(),
+        "jobs": list(jobs.values("job", "tried_at", "succeeded_at", "error")),
+    }
+
+
+def _anchor(store: Store, newest: Checkpoint | None) -> dict[str, Any]:
+    """Asks the store itself, since the database's word on that is worth nothing."""
+    try:
+        holds = bool(newest and store.get(anchors.name_of(newest)) == newest.note.encode())
+    except (Unreachable, OSError) as error:
+        return {"store": str(store), "holds_newest": False, "error": str(error)}
+    return {"store": str(store), "holds_newest": holds, "error": None}

@@ -1,0 +1,27 @@
+from django.db.models import QuerySet
+
+from audit.core.roles import Right
+from audit.core.tables import Column, Holds
+from audit.listings.listing import Listing, Page, Wanted, lookups, newest_first
+from audit.models import Access
+from ledger.models import Ledger
+
+COLUMNS = (
+    Column("at", "Time", Holds.TIME),
+    Column("by", "Who"),
+    Column("action", "Action"),
+    Column("subject", "What"),
+    Column("named", "Players"),
+)
+
+
+def matching(ledger: Ledger, wanted: Wanted) -> QuerySet[Access]:
+    return Access.objects.filter(ledger=ledger, **lookups(wanted, player="seen__player"))
+
+
+def _page(ledger: Ledger, wanted: Wanted, cursor: str | None, limit: int) -> Page:
+    found, next_cursor = newest_first(matching(ledger, wanted), cursor, limit)
+    return Page([row.as_json() | {"named": ", ".join(row.players)} for row in found], next_cursor)
+
+
+LISTING = Listing("accesses", "Access log", Right.READ_ACCESSES, COLUMNS, _page)

@@ -1,0 +1,80 @@
+"""Bets as they were last audited."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+
+from audit import findings
+from audit.core import tables
+from audit.core.findings import Verdict
+from audit.core.roles import Right
+from audit.core.tables import Column, Row
+from audit.listings.listing import Listing, Page, Wanted, lookups, newest_first
+from audit.models import BetJudgement
+from ledger.models import Ledger
+from rounds.models import Bet
+
+COLUMNS = (
+    tables.PLACED,
+    tables.GAME,
+    tables.BET,
+    tables.PLAYER,
+    tables.CURRENCY,
+    tables.STAKE,
+    tables.DUE,
+    tables.PAID,
+    Column("verdict", "Verdict"),
+    Column("round", "Round"),
+    Column("build", "Build"),
+    Column("profile", "Profile"),
+    Column("doubts", "Findings on its"),
+)
+
+
+def matching(ledger: Ledger, wanted: Wanted) -> QuerySet[Bet]:
+    filters = lookups(
+        wanted,
+        profile="judgement__profile",
+        verdict="judgement__verdict",
+        min_stake="stake__gte",
+        max_stake="stake__lte",
+        min_paid="judgement__paid__gte",
+        max_paid="judgement__paid__lte",
+    )
+    if wanted.get("verdict") == Verdict.FAULTY:  # They are few, and have an index of their own.
+        faulty = BetJudgement.objects.filter(ledger=ledger, verdict=Verdict.FAULTY.value)
+        filters["pk__in"] = faulty.values("pk")
+    return Bet.objects.filter(ledger=ledger, **filters).select_related("judgement")
+
+
+def rows_of(ledger: Ledger, bets: Iterable[Bet]) -> list[Row]:
+    doubted = findings.doubted_contexts(ledger)
+    return [row_of(bet, doubted) for bet in bets]
+
+
+def row_of(bet: Bet, doubted: set[tuple[str, str]]) -> dict[str, Any]:
+    """Findings on its build, profile or game are shown wherever its verdict is."""
+    judgement = getattr(bet, "judgement", None)
+    judged = {
+        name: getattr(judgement, name, None) for name in ("profile", "verdict", "due", "paid")
+    }
+    marked = [subject for _, subject, *_ in judgement.marks] if judgement else []
+    context = {f"build:{bet.build}", f"profile:{judged['profile']}", f"game:{bet.game}", *marked}
+    caveats = sorted(subject for subject in context if (subject, bet.game) in doubted)
+    own = ("game", "at", "round", "player", "build", "currency", "stake")
+    return {
+        "bet": bet.name,
+        **{name: getattr(bet, name) for name in own},
+        **judged,
+        "caveats": caveats,
+        "doubts": ", ".join(caveats) or None,
+    }
+
+
+def _page(ledger: Ledger, wanted: Wanted, cursor: str | None, limit: int) -> Page:
+    bets, next_cursor = newest_first(matching(ledger, wanted), cursor, limit)
+    return Page(rows_of(ledger, bets), next_cursor)
+
+
+LISTING = Listing("bets", "Bets", Right.READ_PLAY, COLUMNS, _page)

@@ -1,0 +1,67 @@
+"""Entries, in the ledger's own order."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from audit.core import tables
+from audit.core.roles import Right
+from audit.core.tables import Column, Holds, Row
+from audit.listings.listing import Listing, Page, Wanted, numbers_in
+from audit.replay import steps
+from ledger.models import Ledger
+from rounds import searching
+from rounds.core.stored import Recorded
+from rounds.core.values import encode
+
+COLUMNS = (
+    Column("index", "Entry", Holds.COUNT),
+    Column("at", "Time", Holds.TIME),
+    Column("type", "Type"),
+    Column("id", "Id"),
+    tables.GAME,
+    tables.BET,
+    tables.PLAYER,
+    Column("build", "Build"),
+    Column("details", "Other fields"),
+    Column("sender", "Sent by"),
+    Column("recorded_at", "Recorded", Holds.TIME),
+)
+_BOUNDS = ("since", "until", "min_amount", "max_amount")
+_OWN_COLUMNS = ("at", "id", "game", "bet", "build")
+
+
+def rows_of(ledger: Ledger, entries: Sequence[Recorded]) -> list[Row]:
+    return [
+        {
+            "index": entry.index,
+            "type": entry.event.type_name() + " (conflict)" * entry.conflict,
+            **{name: getattr(entry.event, name, None) for name in _OWN_COLUMNS},
+            "player": player,
+            "details": _details(entry),
+            "sender": entry.sender,
+            "recorded_at": entry.recorded_at,
+        }
+        for entry, player in zip(entries, searching.players_of(ledger, entries), strict=True)
+    ]
+
+
+def _details(entry: Recorded) -> str:
+    fields = msgspec.json.decode(encode(entry.event), type=dict[str, msgspec.Raw])
+    others = [name for name in fields if name not in (*_OWN_COLUMNS, "type", "player")]
+    return ", ".join(f"{name}: {bytes(fields[name]).decode()}" for name in others)
+
+
+def _page(ledger: Ledger, wanted: Wanted, cursor: str | None, limit: int) -> Page:
+    fields = {name: value for name, value in wanted.items() if name not in _BOUNDS}
+    bounds = {name: wanted.get(name) for name in _BOUNDS}
+    [start] = numbers_in(cursor or "0", 1)
+    if "player" in fields:  # Only a projected bet says whose its later events are.
+        steps.catch_up_briefly(ledger)
+    found, resume_at = searching.search(ledger, fields, start=start, limit=limit, **bounds)
+    return Page(
+        rows_of(ledger, [entry for entry, _ in found]), str(resume_at) if resume_at else None
+    )
+
+
+LISTING = Listing("events", "Events", Right.READ_LEDGER, COLUMNS, _page)

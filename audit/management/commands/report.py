@@ -1,0 +1,89 @@
+from argparse import ArgumentParser, Namespace
+from datetime import date
+from pathlib import Path
+
+from audit import exporting, reports
+from audit.cli.command import AuditCommand, name_argument
+from audit.core import tables
+from audit.guardrails.windows import CALENDAR
+from ledger.cli.command import positive
+from ledger.cli.sender import local_sender
+from ledger.core.errors import Refusal
+from ledger.models import Ledger
+from rounds import queries
+
+_ASKED = (
+    "first",
+    "last",
+    "game",
+    "checkpoint",
+    "each",
+    "by",
+    "build",
+    "profile",
+    "large_win",
+    "currency",
+)
+
+
+class Command(AuditCommand):
+    help = "Make a report for an auditor, as at a checkpoint that it names"
+    examples = """
+        roundbook report performance --from 2026-03-01 --to 2026-03-31 --each day -o march.xlsx
+        roundbook report impact --game crash --build 2.4.1
+        roundbook report performance --from 2026-03-01 --to 2026-03-31 --checkpoint 48210
+    """
+
+    def arguments(self, parser: ArgumentParser) -> None:
+        add, day = parser.add_argument, date.fromisoformat
+        add("name", choices=list(reports.REPORTS))
+        add("--from", dest="first", type=day, metavar="DATE", help="the first day, in UTC")
+        add("--to", dest="last", type=day, metavar="DATE", help="the last day (default: today)")
+        add("--game", type=name_argument, help="only this one")
+        add("--checkpoint", metavar="SIZE", help="as an earlier report names it, to reproduce that")
+        add("-o", "--output", type=Path, metavar="FILE", help="ending in .csv, .xlsx or .pdf")
+        add("--each", choices=list(CALENDAR), help="performance: a row for each")
+        add("--by", choices=["player", "bet"], help="impact: a row for each (default: player)")
+        add("--build", type=name_argument, help="impact: only the bets that it wrote to")
+        add("--profile", type=name_argument, help="impact: only the bets under it")
+        add("--large-win", type=positive, metavar="UNITS", help="significant: also wins from this")
+        add("--currency", type=name_argument, help="significant: that of --large-win")
+
+    def run(self, options: Namespace) -> None:
+        format_ = options.output and options.output.suffix.removeprefix(".").lower()
+        if options.output and format_ not in exporting.MEDIA_TYPES:
+            raise Refusal("The file's name must end in .csv, .xlsx or .pdf.")
+        ledger = self.ledger(options)
+        asked = {name: value for name in _ASKED if (value := getattr(options, name)) is not None}
+        issued = reports.make(ledger, options.name, asked, patient=True)
+        if options.output:
+            return self._save(ledger, issued, format_, options.output)
+        table = exporting.logged(
+            ledger, issued.table, "json" if options.json else "text", local_sender()
+        )
+        if not options.json:
+            return self._show(ledger, table)
+        for piece in exporting.json_pieces(issued._replace(table=table).as_json()):
+            self.terminal.write(piece)
+        return None
+
+    def _save(self, ledger: Ledger, issued: reports.Issued, format_: str, path: Path) -> None:
+        pieces = exporting.write(ledger, issued.table, format_, local_sender())
+        with path.open("wb") as file:
+            file.writelines(pieces)
+        name, checkpoint = str(path).encode(errors="replace").decode(), issued.coverage.name
+        if self.terminal.as_json:
+            self.terminal.json({"file": name, "checkpoint": checkpoint})
+        else:
+            self.terminal.say(f"Wrote {name}, as at the checkpoint {checkpoint}.")
+
+    def _show(self, ledger: Ledger, table: tables.Table) -> None:
+        currencies = queries.currencies(ledger)
+        self.terminal.say(table.title, "bold")
+        self.terminal.table(
+            [column.label + ">" * column.is_figure for column in table.columns],
+            ([tables.as_text(c, row, currencies) for c in table.columns] for row in table.rows),
+        )
+        self.terminal.say()
+        for note in table.notes:
+            self.terminal.say(note)

@@ -1,0 +1,104 @@
+"""The console's users. Each change to one is an entry in the journal of each of their ledgers."""
+
+import re
+import secrets
+from collections.abc import Iterable
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+
+from audit import journal
+from audit.core.roles import RIGHTS, Right, Role
+from audit.models import Membership, User
+from ledger.core.errors import NotFound, Refusal
+from ledger.models import Ledger
+
+ROLES = [role for role in Role if role is not Role.RECORDER]
+NAME = re.compile(r"[a-z0-9][a-z0-9_.@-]{0,63}")
+
+
+class UserChanged(journal.Record, kw_only=True, tag="user.changed"):
+    user: str
+    change: str
+
+
+def new_password() -> str:
+    """Eighty bits, with no letters that are mistaken for one another."""
+    alphabet = "abcdefghjkmnpqrstuvwxyz23456789_"
+    return "-".join("".join(secrets.choice(alphabet) for _ in range(4)) for _ in range(4))
+
+
+def find(name: str) -> User:
+    if NAME.fullmatch(name.lower()) and (user := User.objects.filter(name=name.lower()).first()):
+        return user
+    raise NotFound(f"There is no user {name!r}. `roundbook user list` lists them.")
+
+
+def add(ledger: Ledger, name: str, role: Role, password: str, by: str) -> User:
+    user = User(name=name.lower())
+    if not NAME.fullmatch(user.name):
+        raise Refusal(f"{name!r} cannot name a user: use up to 64 letters, digits and . _ - @")
+    if User.objects.filter(name=user.name).exists():
+        raise Refusal(f"There is a user {user.name} already. `roundbook user grant` gives a role.")
+    _give_password(user, password)
+    with transaction.atomic():
+        user.save()
+        grant(ledger, user, role, by)
+    return user
+
+
+@transaction.atomic
+def grant(ledger: Ledger, user: User, role: Role, by: str) -> None:
+    Membership.objects.update_or_create(user=user, ledger=ledger, defaults={"role": role})
+    _tell([ledger], user, f"was given the role {role}", by)
+
+
+@transaction.atomic
+def revoke(ledger: Ledger, user: User, by: str) -> None:
+    if not user.memberships.filter(ledger=ledger).delete()[0]:
+        raise NotFound(f"{user.name} has no role in the ledger {ledger.name}.")
+    _tell([ledger], user, "lost their role", by)
+
+
+def set_password(user: User, password: str, by: str) -> None:
+    """It ends all their sessions."""
+    _give_password(user, password)
+    _save(user, "has a new password", by, "password")
+
+
+def set_active(user: User, is_active: bool, by: str) -> None:
+    user.is_active = is_active
+    _save(user, "was enabled" if is_active else "was disabled", by, "is_active")
+
+
+def set_totp(user: User, secret: str, by: str) -> None:
+    """An empty secret turns the codes off."""
+    user.totp_secret = secret
+    _save(user, f"had sign-in codes turned {'on' if secret else 'off'}", by, "totp_secret")
+
+
+def names_with(ledger: Ledger, right: Right) -> list[str]:
+    roles = [role for role, rights in RIGHTS.items() if right in rights]
+    members = Membership.objects.filter(ledger=ledger, role__in=roles, user__is_active=True)
+    return list(members.order_by("user__name").values_list("user__name", flat=True))
+
+
+def _give_password(user: User, password: str) -> None:
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise Refusal(" ".join(error.messages)) from None
+    user.set_password(password)
+
+
+@transaction.atomic
+def _save(user: User, change: str, by: str, field: str) -> None:
+    user.save(update_fields=[field])
+    _tell([member.ledger for member in user.memberships.order_by("ledger")], user, change, by)
+
+
+def _tell(ledgers: Iterable[Ledger], user: User, change: str, by: str) -> None:
+    for ledger in ledgers:
+        journal.write(ledger, [UserChanged(at=timezone.now(), user=user.name, change=change)], by)

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+from datetime import date
+
+from audit.core import tables
+from audit.core.tables import Column, Holds, Row
+from audit.guardrails import windows
+from audit.models import RtpCheck
+from audit.reports.performance import MOST_DAYS_DIVIDED
+from audit.reports.scope import Contents, Report, Scope
+from ledger.core.errors import Refusal
+
+COLUMNS = (
+    Column("day", "30 days to", Holds.DAY),
+    tables.GAME,
+    Column("checked_at", "Checked", Holds.TIME),
+    tables.CURRENCY,
+    Column("plays", "Plays", Holds.COUNT),
+    Column("actual_rtp_percent", "Actual RTP", Holds.PERCENT),
+    Column("theoretical_rtp_percent", "Theoretical RTP", Holds.PERCENT),
+    Column("weighted_tolerance_percent", "Tolerance", Holds.PERCENT),
+    Column("result", "Result"),
+)
+_NOTE = (
+    "Each day is checked on the day after. An honest game is outside its 95% tolerance one time "
+    "in twenty; only an alert is a verdict."
+)
+
+
+def _contents(scope: Scope) -> Contents:
+    if (scope.window.last - scope.window.first).days > MOST_DAYS_DIVIDED:
+        raise Refusal(f"This report covers at most {MOST_DAYS_DIVIDED:,} days.")
+    games = scope.games()
+    rows = (row for day in scope.window.days() for row in _of_day(scope, games, day))
+    return Contents(COLUMNS, rows, [_NOTE])
+
+
+def _of_day(scope: Scope, games: list[str], day: date) -> Iterator[Row]:
+    done = windows.checks(scope.past.ledger).filter(day=day, entry__lt=scope.journal_size)
+    checks = {check.game: check for check in done}
+    for game in games:
+        events = scope.past.catalogue(game).events
+        if game in checks:
+            yield from ({"day": day, "game": game, **row} for row in _results(checks[game]))
+        elif not events or events[0].at.date() <= day:
+            yield {"day": day, "game": game, "result": "No check is recorded"}
+
+
+def _results(check: RtpCheck) -> Iterator[Row]:
+    whole = [row for row in check.rows if row["by"] == "game"]
+    for row in whole:
+        result = "Within tolerance" if row["within_weighted_tolerance"] else "Outside tolerance"
+        yield {**row, "checked_at": check.checked_at, "result": result}
+    if not whole:
+        yield {"checked_at": check.checked_at, "result": "No play"}
+
+
+REPORT = Report(
+    "checks",
+    "RTP checks",
+    "The daily check of each game, and each day on which none is recorded.",
+    _contents,
+    reads_journal=True,
+)

@@ -1,0 +1,67 @@
+"""The checkpoints that a report covers."""
+
+import re
+from base64 import b64encode
+from typing import NamedTuple
+
+from audit import pipeline
+from audit.replay import steps
+from audit.totals import hours
+from ledger import signing
+from ledger.core.checkpoints import TreeHead
+from ledger.core.errors import NotFound, Refusal
+from ledger.core.notes import Note
+from ledger.models import Checkpoint, Ledger
+
+FORM = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+MOST_BACKLOG = 50_000  # More than that is too long for a page to wait.
+
+
+class Behind(Refusal):
+    pass
+
+
+class Coverage(NamedTuple):
+    ledger: TreeHead
+    journal: TreeHead | None
+
+    @property
+    def name(self) -> str:
+        """What to ask for, to have the same report again."""
+        return "-".join(str(head.size) for head in self if head)
+
+    def notes(self) -> list[str]:
+        return [
+            f"Covers the first {head.size:,} entries of {head.origin}, "
+            f"whose signed root is {b64encode(head.root).decode()}."
+            for head in self
+            if head
+        ]
+
+
+def cover(ledger: Ledger, name: str | None, *, with_journal: bool, patient: bool) -> Coverage:
+    """The named checkpoints or new ones, with the audit and the totals brought up to them."""
+    assert ledger.journal
+    if not patient and (backlog := pipeline.backlog(ledger)) > MOST_BACKLOG:
+        raise Behind(f"The audit has {backlog:,} things still to do. Ask again when it is done.")
+    logs = [ledger, ledger.journal] if with_journal else [ledger]
+    checkpoints = _named(logs, name) if name else list(map(signing.sign, logs))
+    pipeline.catch_up_projections(ledger)
+    pipeline.catch_up_judgements(ledger, steps.cutoff())
+    hours.refresh(ledger)
+    first, *others = [TreeHead.of(Note.parse(each.note.encode())) for each in checkpoints]
+    return Coverage(first, others[0] if others else None)
+
+
+def _named(logs: list[Ledger], name: str) -> list[Checkpoint]:
+    match = FORM.fullmatch(name)
+    sizes = [int(size) for size in match.groups() if size] if match else []
+    if len(sizes) < len(logs):
+        example = "-".join(["48210", "112"][: len(logs)])
+        raise Refusal(f"Name this report's checkpoint as an earlier copy does, like {example}.")
+    found = []
+    for log, size in zip(logs, sizes, strict=False):
+        if not (checkpoint := log.checkpoints().filter(size=size).first()):
+            raise NotFound(f"No checkpoint of {log.name} was signed at {size:,} entries.")
+        found.append(checkpoint)
+    return found

@@ -1,0 +1,94 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from audit.core import tables
+from audit.core.corrections import adjusted
+from audit.core.rounds import Basis
+from audit.core.tables import Column, Holds, Row
+from audit.core.traits import Trait
+from audit.core.wording import moment
+from audit.reports.scope import Contents, Report, Scope, about_bet
+from rounds import queries
+
+_AMOUNTS = (
+    Column("underpaid", "Underpaid", Holds.AMOUNT),
+    Column("overpaid", "Overpaid", Holds.AMOUNT),
+    Column("corrected", "Corrected", Holds.AMOUNT),
+    Column("owed", "Still owed", Holds.AMOUNT),
+    Column("kept", "Still overpaid", Holds.AMOUNT),
+)
+_BY_BET = (
+    *(tables.PLACED, tables.GAME, tables.BET, tables.PLAYER, Column("build", "Build")),
+    *(tables.CURRENCY, tables.STAKE, tables.DUE, *_AMOUNTS, Column("basis", "Due by")),
+)
+_BY_PLAYER = (
+    *(tables.PLAYER, tables.CURRENCY, Column("bets", "Bets", Holds.COUNT)),
+    *(Column("first_at", "First", Holds.TIME), Column("last_at", "Last", Holds.TIME), *_AMOUNTS),
+)
+_NOTE = "One bet's overpayment is never set against another's shortfall. Test funds are left out."
+
+
+def _contents(scope: Scope) -> Contents:
+    if scope.options.get("by") == "bet":
+        return Contents(_BY_BET, _mispaid(scope), [_NOTE])
+    players = _by_player(_mispaid(scope))
+    return Contents(_BY_PLAYER, players, [*_in_all(scope, players), _NOTE])
+
+
+def _mispaid(scope: Scope) -> Iterator[Row]:
+    build, profile = scope.options.get("build"), scope.options.get("profile")
+    for judged in scope.past.bets_with(Trait.MISPAID | Trait.ADJUSTED, scope.window, scope.game):
+        history, due, row = judged.case.history, judged.due, about_bet(judged)
+        if due is None or not history.is_closed or row["funds"] == "test":
+            continue
+        if (build and build not in history.builds) or profile not in (None, row["profile"]):
+            continue
+        left, corrected = due - history.paid, adjusted(history)
+        if (at_first := left + corrected) or left:
+            yield row | {
+                "due": due,
+                "underpaid": max(at_first, 0),
+                "overpaid": max(-at_first, 0),
+                "corrected": corrected,
+                "owed": max(left, 0),
+                "kept": max(-left, 0),
+                "basis": "its seed" if judged.basis is Basis.SEED else "the server's report",
+            }
+
+
+def _by_player(bets: Iterable[Row]) -> list[Row]:
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for bet in bets:
+        first = {"player": bet["player"], "currency": bet["currency"], "first_at": bet["at"]}
+        row = found.setdefault((bet["currency"], bet["player"]), first)
+        row |= {column.key: row.get(column.key, 0) + bet[column.key] for column in _AMOUNTS}
+        row |= {"bets": row.get("bets", 0) + 1, "last_at": bet["at"]}
+    return sorted(found.values(), key=lambda row: (row["currency"], -row["owed"], row["player"]))
+
+
+def _in_all(scope: Scope, players: list[Row]) -> Iterator[str]:
+    if not players:
+        yield "No bet was mispaid."
+        return
+    first, last = min(p["first_at"] for p in players), max(p["last_at"] for p in players)
+    count = sum(player["bets"] for player in players)
+    yield f"Mispaid bets: {count:,}, placed from {moment(first)} to {moment(last)}."
+    totals: dict[str, Counter[str]] = {}
+    for player in players:
+        totals.setdefault(player["currency"], Counter()).update(
+            owed=player["owed"], kept=player["kept"]
+        )
+    show = queries.currencies(scope.past.ledger).show
+    for code, total in totals.items():
+        owed, kept = show(total["owed"], code), show(total["kept"], code)
+        yield f"Still owed: {owed}. Still overpaid: {kept}."
+
+
+REPORT = Report(
+    "impact",
+    "A fault's impact",
+    "Who was underpaid or overpaid, by how much, from when to when, and what is still owed.",
+    _contents,
+    options=["by", "build", "profile"],
+)

@@ -1,0 +1,82 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+from audit.core import tables
+from audit.core.sums import MILLION, Sums, Takings
+from audit.core.tables import Column, Holds, Row
+from audit.guardrails.windows import CALENDAR
+from audit.reports.scope import Contents, Report, Scope
+from ledger.core.errors import Refusal
+
+MOST_DAYS_DIVIDED = 3700
+COLUMNS = (
+    tables.GAME,
+    Column("period", "Period"),
+    tables.CURRENCY,
+    Column("funds", "Funds"),
+    Column("bets", "Bets", Holds.COUNT),
+    Column("staked", "Staked", Holds.AMOUNT),
+    tables.PAID,
+    Column("jackpots", "Jackpots", Holds.AMOUNT),
+    Column("actual_rtp_percent", "Actual RTP", Holds.PERCENT),
+    Column("theoretical_rtp_percent", "Theoretical RTP", Holds.PERCENT),
+    Column("voids", "Voids", Holds.COUNT),
+    Column("refunded", "Refunded", Holds.AMOUNT),
+    Column("unfinished", "Unfinished", Holds.COUNT),
+    Column("unfinished_stakes", "Unfinished stakes", Holds.AMOUNT),
+    Column("remark", "Remark"),
+)
+_NOTE = (
+    "A bet counts on the UTC day of its placing. Test funds are left out. Paid includes "
+    "corrections but not jackpots, and the stakes of free spins are nominal. The theory is of "
+    "these very bets, after floors and caps; it omits any whose chances are not known."
+)
+
+
+def _contents(scope: Scope) -> Contents:
+    window, each = scope.window, scope.options.get("each")
+    if each and (window.last - window.first).days > MOST_DAYS_DIVIDED:
+        raise Refusal(f"At most {MOST_DAYS_DIVIDED:,} days can be divided into periods.")
+
+    def period_of(day: date) -> str:
+        return day.strftime(CALENDAR[each]) if each else ""
+
+    sums: dict[tuple[str, str], Sums] = defaultdict(Sums)
+    for (game, day), found in scope.past.takings(window, scope.game).items():
+        sums[game, period_of(day)].absorb(found)
+    periods = dict.fromkeys(map(period_of, window.days() if each else [window.first]))
+    rows = (
+        {"game": game, "period": period, **row}
+        for game in scope.games()
+        for period in periods
+        for row in list(_rows(sums.get((game, period), Sums())))
+        or [{"bets": 0, "remark": "No play"}]
+    )
+    return Contents([column for column in COLUMNS if each or column.key != "period"], rows, [_NOTE])
+
+
+def _rows(sums: Sums) -> Iterator[Row]:
+    for currency, by_funds in sorted(sums.takings.items()):
+        for funds in ("cash", "bonus", "free"):
+            if takings := by_funds.get(funds):
+                yield {"currency": currency, "funds": funds, **_figures(takings)}
+
+
+def _figures(takings: Takings) -> Row:
+    staked, priced = takings.staked, takings.priced_stakes
+    theory = round(100 * takings.expected_millionths / (MILLION * priced), 4) if priced else None
+    return {name: getattr(takings, name) for name in Takings.__struct_fields__} | {
+        "actual_rtp_percent": round(100 * takings.paid / staked, 4) if staked else None,
+        "theoretical_rtp_percent": theory,
+        "remark": "The theory omits some bets" if priced < staked else None,
+    }
+
+
+REPORT = Report(
+    "performance",
+    "Game performance",
+    "Stakes, wins, voids and funds in unfinished games, with actual against theoretical RTP.",
+    _contents,
+    options=["each"],
+)

@@ -1,0 +1,47 @@
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from audit.core.bets import JudgedBet
+from audit.core.tables import Column, Row
+from audit.totals.past import Past
+from audit.totals.reading import ROLLING_DAYS, Window
+
+
+class Scope(NamedTuple):
+    past: Past
+    journal_size: int
+    window: Window
+    game: str | None
+    options: Mapping[str, Any]
+
+    def games(self) -> list[str]:
+        return [game for game in self.past.games() if self.game in (None, game)]
+
+
+class Contents(NamedTuple):
+    columns: Sequence[Column]
+    rows: Iterable[Row]
+    notes: Sequence[str] = ()
+
+
+class Report(NamedTuple):
+    name: str
+    title: str
+    about: str
+    contents: Callable[[Scope], Contents]
+    options: Sequence[str] = ()  # Besides the period, the game and the checkpoint.
+    reads_journal: bool = False
+    usual_days: int = ROLLING_DAYS
+
+
+def about_bet(judged: JudgedBet) -> dict[str, Any]:
+    """The columns that a row on a bet begins with. They are empty if it was never placed."""
+    case, placed = judged.case, judged.case.history.placed
+    own = ("player", "currency", "stake", "funds", "build", "round")
+    return {
+        "at": placed.at if placed else case.history.began_at,
+        "game": case.game,
+        "bet": case.name,
+        "profile": judged.terms.profile and judged.terms.profile.name,
+        **{name: getattr(placed, name, None) for name in own},
+    }

@@ -1,0 +1,96 @@
+from collections.abc import Iterator
+from datetime import date
+from heapq import merge
+from operator import itemgetter
+
+from audit.core import tables
+from audit.core.bets import JudgedBet
+from audit.core.certifications import told
+from audit.core.tables import Column, Holds, Row
+from audit.core.traits import LARGE_MULTIPLE, Trait
+from audit.reports.scope import Contents, Report, Scope, about_bet
+from audit.totals.reading import Window
+from ledger.core.errors import Refusal
+
+COLUMNS = (
+    Column("at", "Time", Holds.TIME),
+    Column("event", "Event"),
+    tables.GAME,
+    tables.BET,
+    tables.PLAYER,
+    tables.CURRENCY,
+    tables.STAKE,
+    Column("amount", "Amount", Holds.AMOUNT),
+    Column("details", "Details"),
+    Column("sender", "Sent by"),
+)
+_AT = itemgetter("at")
+
+
+def _contents(scope: Scope) -> Contents:
+    large, currency = scope.options.get("large_win"), scope.options.get("currency")
+    if (large is None) != (currency is None):
+        raise Refusal("The amount of a large win and its currency go together.")
+    traits = Trait.VOID | Trait.JACKPOT | Trait.LARGE_WIN
+    bets = scope.past.bets_with(traits, scope.window, scope.game, paid_from=large)
+    of_play = (row for judged in bets for row in _of_play(judged, large, currency))
+    rows = merge(
+        sorted(_changes(scope), key=_AT), sorted(_corrections(scope), key=_AT), of_play, key=_AT
+    )
+    note = (
+        f"A large win is {LARGE_MULTIPLE} times the stake or more"
+        + (f", or from {large:,} of the smallest unit of {currency}" if large else "")
+        + ". Wins and voids are listed at their bet's placing; the rest, at their own time."
+    )
+    return Contents(COLUMNS, rows, [note])
+
+
+def _changes(scope: Scope) -> Iterator[Row]:
+    start, end = scope.window.moments
+    for game in scope.games():
+        for entry in scope.past.certifications(game):
+            if start <= entry.event.at <= end:
+                kind = (
+                    "Configuration"
+                    if entry.event.type_name() == "game.configured"
+                    else "Certificate"
+                )
+                facts = {"details": told(entry.event), "sender": entry.sender}
+                yield {"at": entry.event.at, "event": kind, "game": game, **facts}
+
+
+def _corrections(scope: Scope) -> Iterator[Row]:
+    """A correction may come long after its bet."""
+    start, end = scope.window.moments
+    for judged in scope.past.bets_with(Trait.ADJUSTED, Window(date.min, date.max), scope.game):
+        history = judged.case.history
+        for each in history.adjustments:
+            if start <= each.at <= end:
+                facts = {"at": each.at, "amount": each.amount, "details": each.reason}
+                sender = history.entry_of(each).sender
+                yield about_bet(judged) | facts | {"event": "Correction", "sender": sender}
+
+
+def _of_play(judged: JudgedBet, large: int | None, currency: str | None) -> Iterator[Row]:
+    history = judged.case.history
+    if not (placed := history.placed) or placed.funds == "test" or not history.is_closed:
+        return
+    row = about_bet(judged) | {
+        "sender": history.entry_of(history.voided or history.settlements[-1]).sender
+    }
+    is_large = large is not None and placed.currency == currency and history.paid >= large
+    if voided := history.voided:
+        yield row | {"event": "Void", "amount": voided.refund, "details": voided.reason}
+    elif is_large or history.paid >= LARGE_MULTIPLE * placed.stake:
+        yield row | {"event": "Large win", "amount": history.paid}
+    if history.jackpot:
+        yield row | {"event": "Jackpot", "amount": history.jackpot}
+
+
+REPORT = Report(
+    "significant",
+    "Significant events",
+    "Large wins, jackpots, voids, corrections, and changes of configuration or certificate.",
+    _contents,
+    options=["large_win", "currency"],
+)

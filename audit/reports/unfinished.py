@@ -1,0 +1,29 @@
+from collections.abc import Iterator
+
+from audit.core import tables
+from audit.core.tables import Column, Holds, Row
+from audit.core.traits import Trait
+from audit.reports.scope import Contents, Report, Scope, about_bet
+
+COLUMNS = (
+    *(tables.PLACED, tables.GAME, tables.BET, tables.PLAYER, Column("round", "Round")),
+    *(Column("funds", "Funds"), tables.CURRENCY, tables.STAKE),
+    Column("due", "Worth so far", Holds.AMOUNT),
+    Column("last_at", "Last event", Holds.TIME),
+)
+
+
+def _rows(scope: Scope) -> Iterator[Row]:
+    for judged in scope.past.bets_with(Trait.UNFINISHED, scope.window, scope.game):
+        history = judged.case.history
+        if history.placed and history.placed.funds != "test" and not history.is_closed:
+            yield about_bet(judged) | {"due": judged.due, "last_at": history.entries[-1].event.at}
+
+
+REPORT = Report(
+    "unfinished",
+    "Unfinished games",
+    "Bets that are neither settled nor voided, and the funds in them. Test funds are left out.",
+    lambda scope: Contents(COLUMNS, _rows(scope)),
+    usual_days=3653,
+)
