@@ -110,6 +110,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["ledger", "at"], name="access_time"),
+                    models.Index(fields=["ledger", "by", "at"], name="access_by"),
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Alert",
@@ -137,6 +143,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [models.Index(fields=["ledger", "game", "at"], name="alert_time")],
+            },
         ),
         migrations.CreateModel(
             name="BetJudgement",
@@ -178,6 +187,28 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("waiting_since__isnull", False)),
+                        fields=["ledger", "waiting_since"],
+                        name="betjudgement_waiting",
+                    ),
+                    models.Index(
+                        condition=models.Q(("overdue_since__isnull", False)),
+                        fields=["ledger", "overdue_since"],
+                        name="betjudgement_overdue",
+                    ),
+                    models.Index(
+                        condition=models.Q(("traits__gt", 0)),
+                        fields=["ledger", "at"],
+                        name="bet_notable",
+                    ),
+                    models.Index(
+                        condition=models.Q(("verdict", "faulty")),
+                        fields=["ledger", "at"],
+                        name="bet_faulty",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -203,6 +234,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "day", "game"), name="day_sums")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Dispute",
@@ -250,6 +286,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["ledger", "bet", "game"], name="dispute_bet"),
+                    models.Index(fields=["ledger", "received_at"], name="dispute_time"),
+                    models.Index(
+                        condition=models.Q(("deadline__isnull", False)),
+                        fields=["ledger", "deadline"],
+                        name="dispute_deadline",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "number"), name="dispute_number")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="DisputeStep",
@@ -307,6 +357,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("cleared_at", None)),
+                        fields=["ledger", "id"],
+                        name="finding_open",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("ledger", "subject", "game", "kind"), name="finding_key"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="HourSums",
@@ -333,6 +397,19 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["ledger", "through"], name="hour_sums_changed"),
+                    models.Index(
+                        condition=models.Q(("stale_mark__isnull", False)),
+                        fields=["ledger", "hour"],
+                        name="hour_sums_stale",
+                    ),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "game", "hour"), name="hour_sums")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="JobRun",
@@ -356,6 +433,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Membership",
@@ -384,6 +466,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("user", "ledger"), name="one_role_a_ledger")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Notice",
@@ -411,6 +498,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("done_at", None)),
+                        fields=["ledger", "id"],
+                        name="notice_waiting",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="PlayerAccess",
@@ -468,6 +564,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["ledger", "cause", "id"], name="replay_task_order")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="RoundJudgement",
@@ -504,6 +605,18 @@ class Migration(migrations.Migration):
             ],
             options={
                 "abstract": False,
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("waiting_since__isnull", False)),
+                        fields=["ledger", "waiting_since"],
+                        name="roundjudgement_waiting",
+                    ),
+                    models.Index(
+                        condition=models.Q(("overdue_since__isnull", False)),
+                        fields=["ledger", "overdue_since"],
+                        name="roundjudgement_overdue",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -531,6 +644,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "day", "game"), name="rtp_check_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="SetAside",
@@ -558,6 +676,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("kind", "subject_id"), name="set_aside_once")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Tally",
@@ -584,6 +707,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("ledger", "kind", "game", "subject", "reason"), name="tally_key"
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Token",
@@ -654,6 +784,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "game"), name="watch_game")
+                ],
+            },
         ),
         migrations.CreateModel(
             name="Snapshot",
@@ -676,159 +811,5 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.AddIndex(
-            model_name="access",
-            index=models.Index(fields=["ledger", "at"], name="access_time"),
-        ),
-        migrations.AddIndex(
-            model_name="access",
-            index=models.Index(fields=["ledger", "by", "at"], name="access_by"),
-        ),
-        migrations.AddIndex(
-            model_name="alert",
-            index=models.Index(fields=["ledger", "game", "at"], name="alert_time"),
-        ),
-        migrations.AddIndex(
-            model_name="betjudgement",
-            index=models.Index(
-                condition=models.Q(("waiting_since__isnull", False)),
-                fields=["ledger", "waiting_since"],
-                name="betjudgement_waiting",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="betjudgement",
-            index=models.Index(
-                condition=models.Q(("overdue_since__isnull", False)),
-                fields=["ledger", "overdue_since"],
-                name="betjudgement_overdue",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="betjudgement",
-            index=models.Index(
-                condition=models.Q(("traits__gt", 0)), fields=["ledger", "at"], name="bet_notable"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="betjudgement",
-            index=models.Index(
-                condition=models.Q(("verdict", "faulty")),
-                fields=["ledger", "at"],
-                name="bet_faulty",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="daysums",
-            constraint=models.UniqueConstraint(fields=("ledger", "day", "game"), name="day_sums"),
-        ),
-        migrations.AddIndex(
-            model_name="dispute",
-            index=models.Index(fields=["ledger", "bet", "game"], name="dispute_bet"),
-        ),
-        migrations.AddIndex(
-            model_name="dispute",
-            index=models.Index(fields=["ledger", "received_at"], name="dispute_time"),
-        ),
-        migrations.AddIndex(
-            model_name="dispute",
-            index=models.Index(
-                condition=models.Q(("deadline__isnull", False)),
-                fields=["ledger", "deadline"],
-                name="dispute_deadline",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="dispute",
-            constraint=models.UniqueConstraint(fields=("ledger", "number"), name="dispute_number"),
-        ),
-        migrations.AddIndex(
-            model_name="findingrecord",
-            index=models.Index(
-                condition=models.Q(("cleared_at", None)),
-                fields=["ledger", "id"],
-                name="finding_open",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="findingrecord",
-            constraint=models.UniqueConstraint(
-                fields=("ledger", "subject", "game", "kind"), name="finding_key"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="hoursums",
-            index=models.Index(fields=["ledger", "through"], name="hour_sums_changed"),
-        ),
-        migrations.AddIndex(
-            model_name="hoursums",
-            index=models.Index(
-                condition=models.Q(("stale_mark__isnull", False)),
-                fields=["ledger", "hour"],
-                name="hour_sums_stale",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="hoursums",
-            constraint=models.UniqueConstraint(fields=("ledger", "game", "hour"), name="hour_sums"),
-        ),
-        migrations.AddConstraint(
-            model_name="jobrun",
-            constraint=models.UniqueConstraint(fields=("ledger", "job"), name="job_run_once"),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("user", "ledger"), name="one_role_a_ledger"),
-        ),
-        migrations.AddIndex(
-            model_name="notice",
-            index=models.Index(
-                condition=models.Q(("done_at", None)),
-                fields=["ledger", "id"],
-                name="notice_waiting",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="replaytask",
-            index=models.Index(fields=["ledger", "cause", "id"], name="replay_task_order"),
-        ),
-        migrations.AddIndex(
-            model_name="roundjudgement",
-            index=models.Index(
-                condition=models.Q(("waiting_since__isnull", False)),
-                fields=["ledger", "waiting_since"],
-                name="roundjudgement_waiting",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="roundjudgement",
-            index=models.Index(
-                condition=models.Q(("overdue_since__isnull", False)),
-                fields=["ledger", "overdue_since"],
-                name="roundjudgement_overdue",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="rtpcheck",
-            constraint=models.UniqueConstraint(
-                fields=("ledger", "day", "game"), name="rtp_check_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="setaside",
-            constraint=models.UniqueConstraint(
-                fields=("kind", "subject_id"), name="set_aside_once"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="tally",
-            constraint=models.UniqueConstraint(
-                fields=("ledger", "kind", "game", "subject", "reason"), name="tally_key"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="watch",
-            constraint=models.UniqueConstraint(fields=("ledger", "game"), name="watch_game"),
         ),
     ]
