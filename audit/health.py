@@ -23,7 +23,7 @@ def health(ledger: Ledger) -> dict[str, Any]:
         "checkpoint": newest
         and {name: getattr(newest, name) for name in ("size", "signed_at", "note")},
         "unsigned": max(ledger.size - (newest.size if newest else 0), 0),
-        "anchors": [_anchor(store, newest) for store in anchors.stores()],
+        "anchors": [anchor_of(store, newest) for store in anchors.stores()],
         "verifications": list(
             runs.values("at", "by", "size", "ok", "problems")[:_VERIFICATIONS_SHOWN]
         ),
@@ -34,7 +34,7 @@ def health(ledger: Ledger) -> dict[str, Any]:
     }
 
 
-def _anchor(store: Store, newest: Checkpoint | None) -> dict[str, Any]:
+def anchor_of(store: Store, newest: Checkpoint | None) -> dict[str, Any]:
     """Asks the store itself, since the database's word on that is worth nothing."""
     try:
         holds = bool(newest and store.get(anchors.name_of(newest)) == newest.note.encode())

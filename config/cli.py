@@ -24,7 +24,7 @@ COMMANDS = {
     "Prove the record": ["export", "checkpoint", "key", "verify", "archive", "restore"],
     "Settle a dispute": ["outcome", "evidence", "verify-evidence"],
     "Answer an auditor": ["report"],
-    "Run it": ["serve", "worker", "user", "token", "migrate", "roles", "rebuild"],
+    "Run it": ["serve", "worker", "doctor", "user", "token", "migrate", "roles", "rebuild"],
 }
 BAD_USAGE = 2
 
