@@ -8,9 +8,9 @@ from typing import Any
 from django.db.models import Count
 from django.utils import timezone
 
-from audit import certificates
+from audit import certificates, findings
 from audit.core import sums
-from audit.core.drift.chances import BONUS, HIT
+from audit.core.drift.chances import BONUS, BONUS_TOLD, HIT
 from audit.core.drift.totals import Totals
 from audit.core.sums import Sums
 from audit.guardrails import alerts
@@ -39,18 +39,20 @@ def overview(ledger: Ledger, window: Window) -> list[Figures]:
     names, now = certificates.game_names(ledger), timezone.now()
     days: dict[str, list[Sums]] = defaultdict(list)
     for game, _, found in reading.by_day(ledger, window):
-        days[game].append(Sums(slices={"game": found.slices.get("game", {})}))
+        days[game].append(Sums(found.takings, {"game": found.slices.get("game", {})}))
     by_game = alerts.open_alerts(ledger).order_by().values_list("game").annotate(Count("id"))
     alerted, catalogues = Counter(dict(by_game)), queries.catalogues(ledger, names)
     rows = []
     for name in sorted(names, key=lambda name: not alerted[name]):
-        whole, profile = sums.together(days[name]).whole, catalogues[name].terms.at(now).profile
+        summed, profile = sums.together(days[name]), catalogues[name].terms.at(now).profile
+        whole = summed.whole
         currency = next(iter(whole), None)
         rows.append(
             {
                 "game": name,
                 "profile": profile and profile.name,
                 "open_alerts": alerted[name],
+                "unpriced_bets": summed.unpriced_bets,
                 "currency": currency,
                 "figures": whole[currency].figures() if currency else None,
             }
@@ -69,6 +71,7 @@ def dashboard(ledger: Ledger, game: str, window: Window, currency: str | None = 
     currency = currency if currency in whole.whole else next(iter(whole.whole), None)
     counts = sorted(whole.chances.items(), key=lambda pair: (pair[1].rank, pair[0]))
     rates = {label: count.figures() for label, count in counts}
+    bonus_rate = rates.pop(BONUS, None)
     return {
         "game": game,
         **window._asdict(),
@@ -79,11 +82,26 @@ def dashboard(ledger: Ledger, game: str, window: Window, currency: str | None = 
         "running": list(_running(series, currency or "")),
         "changes": sorted(_changes(queries.catalogue(ledger, game), series), key=lambda c: c["at"]),
         "hit_rate": rates.pop(HIT, None),
-        "bonus_rate": rates.pop(BONUS, None),
+        "bonus_rate": bonus_rate if rates.pop(BONUS_TOLD, None) else None,
+        "unpriced_bets": whole.unpriced_bets,
+        "mispaid": mispaid(ledger, game),
         "bands": [{"band": label, **rate} for label, rate in rates.items() if _is_possible(rate)],
         "segments": list(_segments(whole, currency or "")),
         "stale_hours": hours.stale(ledger).filter(game=game, hour__range=window.moments).count(),
     }
+
+
+def mispaid(ledger: Ledger, game: str) -> list[Figures]:
+    """The money in a game's open findings, by currency. It names no bet and no player."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    wrong = findings.open_findings(ledger).filter(game=game, due__isnull=False)
+    for currency, due, paid in wrong.values_list("currency", "due", "paid").iterator():
+        short = (due or 0) - (paid or 0)
+        totals[str(currency)].update(underpaid=max(short, 0), overpaid=max(-short, 0))
+    return [
+        {"currency": currency, **{side: str(amount) for side, amount in total.items()}}
+        for currency, total in sorted(totals.items())
+    ]
 
 
 def maths_sheet(ledger: Ledger, game: str, name: str) -> Figures:

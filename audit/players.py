@@ -10,7 +10,7 @@ from audit.core.traits import Trait
 from audit.listings import bets
 from audit.listings.listing import Wanted
 from audit.totals.lines import COLUMNS as OF_A_LINE
-from audit.totals.lines import line_from
+from audit.totals.lines import judged, line_from
 from audit.totals.odds import KnowingReader
 from ledger.core.errors import NotFound
 from ledger.models import Ledger
@@ -40,19 +40,20 @@ class Standing(NamedTuple):
     verdicts: dict[str, int]
     totals: list[Row]
     longest_losing_run: int
-    streaks: dict[str, Any] | None
+    streaks: dict[str, dict[str, Any]]  # By game.
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"totals": [tables.as_json(COLUMNS, row) for row in self.totals]}
 
 
 def standing(ledger: Ledger, player: str, wanted: Wanted, most: int = LATEST_BETS) -> Standing:
-    """Of their latest audited bets that fit."""
+    """Of their latest audited bets that fit. Test funds are left out."""
     if not (
         queries.is_storable(player) and bets.matching(ledger, {"player": player}).order_by("at")[:1]
     ):
         raise NotFound(f"There is no player {player!r} in the ledger {ledger.name}.")
-    theirs = bets.matching(ledger, {**wanted, "player": player}).filter(judgement__isnull=False)
+    theirs = judged(bets.matching(ledger, {**wanted, "player": player}))
+    theirs = theirs.exclude(judgement__funds="test")
     columns = ("game", "judgement__verdict", *OF_A_LINE)
     found = list(theirs.order_by("-at", "-id").values_list(*columns)[: most + 1])
     played = [(game, verdict, line_from(*rest)) for game, verdict, *rest in reversed(found[:most])]
@@ -62,29 +63,40 @@ def standing(ledger: Ledger, player: str, wanted: Wanted, most: int = LATEST_BET
         by_game[game].append(line)
     readers = {name: KnowingReader(c) for name, c in queries.catalogues(ledger, by_game).items()}
     whole = sums.together(sums.add_up(readers[game], lines) for game, lines in by_game.items())
-    trials = (luck.trial_of(readers[game], line.seen) for game, _, line in played if line.seen)
+    streaks = {
+        game: luck.streaks(
+            [t for each in lines if each.seen and (t := luck.trial_of(readers[game], each.seen))]
+        )
+        for game, lines in sorted(by_game.items())
+    }
+    nets: Counter[str] = Counter()
+    for *_, line in played:
+        if not line.traits & Trait.UNFINISHED:
+            nets[line.currency] += line.paid + line.jackpot - line.stake * (line.funds != "free")
     finished = (line for *_, line in played if not line.traits & (Trait.VOID | Trait.UNFINISHED))
     return Standing(
         player=player,
         bets=len(played),
         is_whole=len(found) <= most,
         verdicts=dict(Counter(verdict for _, verdict, _ in played if verdict)),
-        totals=[row for currency in sorted(whole.takings) if (row := _totals(whole, currency))],
+        totals=[
+            row
+            for currency in sorted(whole.takings)
+            if (row := _totals(whole, currency, nets[currency]))
+        ],
         longest_losing_run=luck.longest_run(line.paid < line.stake for line in finished),
-        streaks=luck.streaks(list(filter(None, trials))),
+        streaks={game: found for game, found in streaks.items() if found},
     )
 
 
-def _totals(whole: Sums, currency: str) -> Row | None:
-    by_funds = whole.takings[currency]
-    takings = sum(by_funds.values(), Takings())
+def _totals(whole: Sums, currency: str, net: int) -> Row | None:
+    takings = sum(whole.takings[currency].values(), Takings())
     if not takings.bets:
         return None
-    debited = takings.staked - by_funds.get("free", Takings()).staked
     row = {
         "currency": currency,
         **{name: getattr(takings, name) for name in ("bets", "staked", "paid", "jackpots")},
-        "net": takings.paid + takings.jackpots - debited,
+        "net": net,
         "rtp_percent": 100 * takings.paid / takings.staked,
     }
     # Luck is told only where the chances of every bet are known.

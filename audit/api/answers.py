@@ -156,6 +156,7 @@ class _Bet(Shape):
 
 
 class ListedBet(_Bet):
+    funds = _text_or_null()
     at = DateTimeField()
     build = _text_or_null()
     verdict = ChoiceField(_VERDICTS, allow_null=True, help_text="Null until it is audited.")
@@ -270,7 +271,7 @@ class Player(Shape):
     verdicts = DictField(child=IntegerField())
     totals = row_of("PlayerTotals", players.COLUMNS)(many=True)
     longest_losing_run = IntegerField()
-    streaks = DictField(allow_null=True, help_text="Of the bets whose chance was fixed at placing.")
+    streaks = DictField(help_text="By game, of the bets whose chance was fixed at their placing.")
 
 
 class Seed(Shape):
@@ -348,6 +349,7 @@ class _Figures(Shape):
     game = CharField()
     currency = _text_or_null()
     figures = DictField(allow_null=True, help_text="As in a row of `/rtp`.")
+    unpriced_bets = IntegerField(help_text="Left out, since no certified profile gives their odds.")
 
 
 class Game(_Figures):
@@ -366,6 +368,7 @@ class Dashboard(_Figures):
     bonus_rate = DictField(allow_null=True)
     bands = ListField(child=DictField())
     segments = ListField(child=DictField())
+    mispaid = ListField(child=DictField(), help_text="The money in its open findings.")
     stale_hours = IntegerField(help_text="Those that have changed since they were totalled.")
 
 

@@ -20,11 +20,10 @@ class _DisputeView(LedgerView):
 
     def in_full(self, dispute: Dispute, status: int = 200) -> Response:
         judged = reading.bet_of(dispute)
-        self.log_view(f"dispute {dispute.reference}", [dispute.player])
+        row = reading.row_of(dispute, judged.case)
+        self.log_view(f"dispute {dispute.reference}", [row["player"]])
         history = [happening._asdict() for happening in reading.history(dispute, judged)]
-        return Response(
-            _listed(reading.row_of(dispute, judged.case)) | {"history": history}, status
-        )
+        return Response(_listed(row) | {"history": history}, status)
 
 
 class Disputes(_DisputeView):
@@ -39,8 +38,8 @@ class Disputes(_DisputeView):
         """List a queue of disputes, oldest first."""
         wanted = self.asked(queries.DisputesQuery)
         found, next_ = self.paged(reading.queue(self.ledger, wanted.pop("queue")), wanted, "number")
-        self.log_view("disputes", (dispute.player for dispute in found))
         rows = reading.rows_of(self.ledger, found)
+        self.log_view("disputes", (row["player"] for row in rows))
         return Response({"results": list(map(_listed, rows)), "next": next_})
 
     @extend_schema(

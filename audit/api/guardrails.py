@@ -35,7 +35,7 @@ class Acknowledgement(LedgerView):
     def post(self, request: Request, ledger: str, alert: str) -> Response:
         """Acknowledge an alert. It stays open, but only its end is told."""
         reason = self.sent(queries.Reasoned)["reason"]
-        return Response(alerts.acknowledge(self.ledger, alert, reason, self.token.sender).as_json())
+        return _shown(self, alerts.acknowledge(self.ledger, alert, reason, self.token.sender))
 
 
 class Silence(LedgerView):
@@ -45,7 +45,7 @@ class Silence(LedgerView):
     def post(self, request: Request, ledger: str, alert: str) -> Response:
         """Hold an alert's notices back until a time."""
         sent = self.sent(queries.Silence)
-        return Response(alerts.silence(self.ledger, alert, by=self.token.sender, **sent).as_json())
+        return _shown(self, alerts.silence(self.ledger, alert, by=self.token.sender, **sent))
 
 
 class Rtp(LedgerView):
@@ -68,3 +68,8 @@ class RtpChecks(LedgerView):
         return self.page(
             RtpCheck.objects.all(), self.asked(queries.ChecksQuery), windows.check_as_json
         )
+
+
+def _shown(view: LedgerView, alert: Alert) -> Response:
+    view.log_view(f"alert {alert.id}", [alert.player])
+    return Response(alert.as_json())

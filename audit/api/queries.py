@@ -1,7 +1,7 @@
 """What can be asked of each route."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -26,7 +26,7 @@ from audit.guardrails.windows import CALENDAR
 from audit.players import LATEST_BETS, MOST_BETS
 from audit.totals.reading import ROLLING_DAYS
 from rounds.core import forms, values
-from rounds.core.events import EVENT_TYPES
+from rounds.core.events import EVENT_TYPES, Funds
 
 MAX_PAGE = 1000
 
@@ -136,6 +136,7 @@ class _OfBets(InPeriod):
 class BetsQuery(_OfBets):
     round = Name()
     seed = Name()
+    funds = ChoiceField(get_args(Funds), required=False)
     min_paid = Amount()
     max_paid = Amount()
 
@@ -271,7 +272,8 @@ class Assignment(Strict):
 
 class Decision(Written):
     outcome = ChoiceField([outcome.value for outcome in Outcome])
-    award = Amount(help_text="What is still to be paid. Default: what the replay shows.")
+    award = Amount(help_text="What is still to be paid. Default: what the record supports.")
+    paid = Amount(help_text="What you saw had been paid. If that has changed, nothing is decided.")
 
 
 class DaysQuery(Strict):

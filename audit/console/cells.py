@@ -68,9 +68,11 @@ class Grid:
         if column.holds is Holds.TIME:
             is_overdue = key == "deadline" and row.get("is_overdue")
             return format_html("{} {}", when(value), badge("overdue") if is_overdue else "")
+        if key == "paid" and row.get("is_unsettled") and not value:
+            return "Not yet"
         if column.holds is Holds.AMOUNT:
-            figure, _, unit = viewer.currencies.show(value, row.get("currency")).partition(" ")
-            return _amount(figure, unit if self._names_currency else "")
+            unit = viewer.currencies.show(0, row.get("currency")).partition(" ")[2]
+            return _amount(as_text(column, row, viewer.currencies), unit * self._names_currency)
         if key == "verdict" and row.get("doubts"):
             return format_html(
                 '{} <span class="doubt">finding on {}</span>', badge(value), row["doubts"]
@@ -107,10 +109,9 @@ class Grid:
 
 def _amount(figure: str, unit: str) -> str:
     """Every digit is shown, but a coin's last ones go on a second line."""
-    whole, point, places = figure.partition(".")
-    places = places[:2] + places[2:].rstrip("0")
+    whole, _, places = figure.partition(".")
     if len(places) <= _PLACES_IN_LINE + 2:
-        return f"{whole}{point}{places} {unit}".rstrip()
+        return f"{figure} {unit}".rstrip()
     parts = (whole, places[:_PLACES_IN_LINE], places[_PLACES_IN_LINE:], unit)
     return format_html('{}.{}<span class="dust">{} {}</span>', *parts)
 

@@ -50,7 +50,7 @@ def points(x: Axis, y: Axis, values: Iterable[tuple[float, float]]) -> str:
 
 
 def rtp_over_time(
-    dashboard: Mapping[str, Any], alerts: Sequence[datetime]
+    dashboard: Mapping[str, Any], alerts: Sequence[tuple[datetime, datetime]]
 ) -> dict[str, Any] | None:
     if not (running := dashboard["running"]):
         return None
@@ -79,7 +79,11 @@ def rtp_over_time(
         "theory": points(x, y, zip(times, theory, strict=True)),
         "band": points(x, y, zip(times + times[::-1], highs + lows[::-1], strict=True)),
         "changes": marks,
-        "alerts": [x.place(at.timestamp()) for at in alerts if x.low <= at.timestamp() <= x.high],
+        "alerts": [
+            (x.place(since.timestamp()), x.place(at.timestamp()))
+            for since, at in alerts
+            if x.low <= at.timestamp() <= x.high
+        ],
     }
 
 

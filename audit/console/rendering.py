@@ -19,5 +19,4 @@ def trouble(
     request: HttpRequest, status: int, title: str, cause: str, **frame: Any
 ) -> HttpResponse:
     """With no frame, it reads nothing from the database."""
-    cause = cause.replace(", with --game", "")
     return render(request, "trouble", status, title=title, cause=cause, **frame)

@@ -14,6 +14,13 @@ from rounds.engines.interface import Step, Unavailable
 
 def summary(judged: JudgedBet) -> str:
     """What was due, what was paid, and why, in one sentence."""
+    sentence, case = _of_the_base_game(judged), judged.case
+    if jackpot := case.history.jackpot:
+        return f"{sentence.removesuffix('.')}; a jackpot of {case.money(jackpot)} was paid on top."
+    return sentence
+
+
+def _of_the_base_game(judged: JudgedBet) -> str:
     case, due, history = judged.case, judged.due, judged.case.history
     paid = f"{case.money(history.paid)} was paid" if history.is_closed else "it is not yet settled"
     if history.placed is None:

@@ -85,6 +85,16 @@ class Sums(msgspec.Struct):
             self.chances.setdefault(label, Count()).absorb(count)
 
     @property
+    def settled_bets(self) -> int:
+        by_funds = (pair for each in self.takings.values() for pair in each.items())
+        return sum(takings.bets for funds, takings in by_funds if funds != "test")
+
+    @property
+    def unpriced_bets(self) -> int:
+        """Those that no certified profile gives the odds of."""
+        return max(self.settled_bets - sum(totals.plays for totals in self.whole.values()), 0)
+
+    @property
     def whole(self) -> dict[str, Totals]:
         """The game's totals by currency, the most played first."""
         found = self.slices.get("game", {}).get("", {})

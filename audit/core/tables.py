@@ -35,6 +35,7 @@ class Table(NamedTuple):
     columns: Sequence[Column]
     rows: Iterable[Row]  # They may be read only once.
     notes: Sequence[str] = ()
+    currencies: Currencies | None = None  # Where they are not the ledger's present ones.
 
 
 def as_text(column: Column, row: Row, currencies: Currencies) -> str:
@@ -44,7 +45,8 @@ def as_text(column: Column, row: Row, currencies: Currencies) -> str:
         case _ if value is None:
             return ""
         case Holds.AMOUNT:
-            return with_point(value, places_in(row, currencies))
+            whole, point, places = with_point(value, places_in(row, currencies)).partition(".")
+            return whole + point + places[:2] + places[2:].rstrip("0")
         case Holds.COUNT:
             return f"{value:,}"
         case Holds.PERCENT:

@@ -9,7 +9,7 @@ from audit.core.rounds import JudgedRound
 from rounds.core import events
 from rounds.core.events import AnyEvent, Cashout
 from rounds.core.histories import History
-from rounds.core.money import times
+from rounds.core.money import times, with_point
 from rounds.core.stored import Recorded
 from rounds.engines.cashouts import decision
 from rounds.engines.crash.clock import elapsed_ms
@@ -74,6 +74,11 @@ def _told(event: AnyEvent, money: Callable[[int], str]) -> str:
             shown = event.shown_payout
             return (
                 f"It was settled for {money(event.payout)}."
+                + (
+                    f" Its result was {with_point(event.result_x100, 2)}."
+                    if event.result_x100
+                    else ""
+                )
                 + (f" A jackpot of {money(event.jackpot)} was paid." if event.jackpot else "")
                 + (f" The screen showed {money(shown)}." if shown is not None else "")
             )

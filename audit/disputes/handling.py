@@ -17,6 +17,7 @@ from audit.core.roles import Right
 from audit.disputes import reading, records, texts
 from audit.disputes.records import Outcome, Step
 from audit.models import Dispute, DisputeStep
+from audit.replay import steps
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
 from rounds import queries
@@ -86,7 +87,9 @@ def escalate(ledger: Ledger, number: int, by: str, text: str) -> Dispute:
     with _locked(ledger, number) as dispute:
         if dispute.state == Dispute.State.ESCALATED:
             raise Refusal(f"{dispute.reference} is escalated already.")
-        return _take(dispute, records.Escalated, by, text)
+        anew = timezone.now() + settings.ROUNDBOOK_DECIDE_WITHIN
+        decide_by = anew if dispute.decided_at else dispute.decide_by
+        return _take(dispute, records.Escalated, by, text, decide_by=decide_by)
 
 
 def decide(
@@ -97,20 +100,29 @@ def decide(
     outcome: str,
     award: int | None = None,
     text: str = "",
+    paid: int | None = None,
 ) -> Dispute:
-    """The award is what the player is still to be paid: by default, what the replay shows."""
-    judged = reading.bet_of(reading.find(ledger, number))
-    if award is None:
-        award = 0 if outcome == Outcome.REJECTED else corrections.claim(judged)
-    if award and outcome == Outcome.REJECTED:
-        raise Refusal("A rejected complaint has no award.")
+    """The award is what is still to be paid: by default, the most that the record supports.
+
+    `paid` is what the decider saw had been paid, so that a payment since is not awarded again.
+    """
+    steps.catch_up_briefly(ledger)
     with _locked(ledger, number) as dispute:
         if dispute.state == Dispute.State.DECIDED:
             raise Refusal(f"{dispute.reference} is decided. Escalate it to have it decided again.")
         if dispute.state == Dispute.State.ESCALATED and Right.OVERSEE_DISPUTES not in rights:
             raise Refusal(f"{dispute.reference} is escalated, so compliance decides it.")
-        facts = {"award": award, "adjusted_before": corrections.adjusted(judged.case.history)}
-        return _take(dispute, records.Decided, by, text, outcome=Outcome(outcome), **facts)
+        judged = reading.bet_of(dispute)
+        if paid not in (None, paid_now := judged.case.history.paid):
+            raise Refusal(
+                f"By now {judged.case.money(paid_now)} has been paid. Open the dispute afresh."
+            )
+        if outcome == Outcome.REJECTED and award:
+            raise Refusal("A rejected complaint has no award.")
+        if award is None:
+            award = 0 if outcome == Outcome.REJECTED else corrections.claim(judged)
+        facts = {"outcome": Outcome(outcome), "award": award, "paid_before": paid_now}
+        return _take(dispute, records.Decided, by, text, **facts)
 
 
 def erase(ledger: Ledger, number: int, by: str) -> Dispute:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from audit.core import tables
 from audit.core.bets import JudgedBet, judge_bet
 from audit.core.cases import BetCase
-from audit.core.corrections import adjusted, shortfall
+from audit.core.corrections import shortfall
+from audit.core.findings import Verdict
 from audit.core.tables import Column, Holds, Row
 from audit.disputes import records, texts
 from audit.disputes.records import Step
@@ -21,7 +22,7 @@ from ledger.models import Ledger
 from rounds import queries
 from rounds.models import Bet
 
-QUEUES = ("undecided", "overdue", "escalated", "awarded", "decided", "all")
+QUEUES = ("undecided", "overdue", "escalated", "owed", "decided", "all")
 COLUMNS = (
     Column("dispute", "Dispute", Holds.COUNT),
     Column("received_at", "Received", Holds.TIME),
@@ -64,11 +65,15 @@ def of_bet(ledger: Ledger, case: BetCase) -> Dispute | None:
 def queue(ledger: Ledger, name: str) -> QuerySet[Dispute]:
     """The nearest deadline first, and then the newest."""
     disputes = Dispute.objects.filter(ledger=ledger)
+    its_bet = Bet.objects.filter(ledger=ledger, name=OuterRef("bet"), game=OuterRef("game"))
+    unpaid = Q(judgement__paid__lt=OuterRef("paid_in_all")) | Q(
+        judgement__paid__lt=F("judgement__due"), judgement__verdict=Verdict.FAULTY
+    )
     return {
         "undecided": disputes.exclude(state=Dispute.State.DECIDED),
         "overdue": disputes.filter(deadline__lt=timezone.now()),
         "escalated": disputes.filter(state=Dispute.State.ESCALATED),
-        "awarded": disputes.exclude(award=0),
+        "owed": disputes.filter(Exists(its_bet.filter(unpaid))),
         "decided": disputes.filter(state=Dispute.State.DECIDED),
         "all": disputes,
     }[name].order_by(F("deadline").asc(nulls_last=True), "-number")
@@ -87,9 +92,9 @@ def bet_of(dispute: Dispute) -> JudgedBet:
 
 
 def owed(dispute: Dispute, judged: JudgedBet) -> int:
-    """Until the operator's `bet.adjusted` arrives. No decision can hide a shortfall."""
-    since = adjusted(judged.case.history) - dispute.adjusted_before
-    return max(dispute.award - since if dispute.award else 0, shortfall(judged))
+    """Until it is paid, as by a `bet.adjusted`. No decision can hide a shortfall."""
+    awarded = 0 if dispute.paid_in_all is None else dispute.paid_in_all - judged.case.history.paid
+    return max(awarded, shortfall(judged))
 
 
 def rows_of(ledger: Ledger, disputes: Iterable[Dispute]) -> list[Row]:
@@ -101,6 +106,7 @@ def row_of(dispute: Dispute, case: BetCase | None) -> Row:
     placed = case.history.placed if case else None
     return {column.key: getattr(dispute, column.key, None) for column in COLUMNS} | {
         "dispute": dispute.number,
+        "player": placed.player if placed else dispute.player,
         "currency": placed and placed.currency,
         "award": dispute.award if dispute.outcome else None,
         "owed": owed(dispute, judge_bet(case)) if case else None,

@@ -56,13 +56,13 @@ class Answered(_Step, kw_only=True, tag="dispute.answered"):
 
 
 class Escalated(_Step, kw_only=True, tag="dispute.escalated"):
-    pass
+    decide_by: datetime  # An appeal has a clock of its own.
 
 
 class Decided(_Step, kw_only=True, tag="dispute.decided"):
     outcome: Outcome
     award: int
-    adjusted_before: int
+    paid_before: int
 
 
 class Erased(_Step, kw_only=True, tag="dispute.erased"):
@@ -87,11 +87,11 @@ def apply(dispute: Dispute, step: Step) -> None:
             dispute.answered_at = dispute.answered_at or step.at
         case Escalated():
             dispute.state = Dispute.State.ESCALATED
+            dispute.decide_by, dispute.decided_at = step.decide_by, None
         case Decided():
             dispute.state, dispute.outcome = Dispute.State.DECIDED, step.outcome
-            dispute.award, dispute.adjusted_before = step.award, step.adjusted_before
-            dispute.answered_at = dispute.answered_at or step.at
-            dispute.decided_at = dispute.decided_at or step.at
-    waiting = [dispute.answer_by] * (not dispute.answered_at)
+            dispute.award, dispute.decided_at = step.award, step.at
+            dispute.paid_in_all = step.paid_before + step.award if step.award else None
+    waiting = [dispute.answer_by] * (not dispute.answered_at and not dispute.outcome)
     waiting += [dispute.decide_by] * (not dispute.decided_at)
     dispute.deadline = min(waiting, default=None)

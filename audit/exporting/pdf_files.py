@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
 from io import BytesIO
@@ -19,7 +19,8 @@ from ledger.core.errors import Refusal
 from rounds.core.money import Currencies
 
 MAX_ROWS = 5000
-_PAGE, _MARGIN, _PADDING, _WIDEST = landscape(A4), 36, 3, 260
+_PAGE, _MARGIN, _PADDING = landscape(A4), 36, 3
+_NARROWEST, _WIDEST = 64, 260  # For a column of text.
 _CELL = ParagraphStyle("cell", fontName="Vera", fontSize=6.5, leading=8.5)
 _FIGURE = ParagraphStyle("figure", _CELL, alignment=TA_RIGHT)
 _NOTE = ParagraphStyle("note", _CELL, fontSize=8, leading=11.5)
@@ -31,11 +32,18 @@ def write(table: Table, currencies: Currencies) -> Iterator[bytes]:
     if len(rows) > MAX_ROWS:
         raise Refusal(f"A PDF holds at most {MAX_ROWS:,} rows. Narrow it, or take CSV or XLSX.")
     texts = [[as_text(column, row, currencies) for column in table.columns] for row in rows]
+    lines = [[column.label for column in table.columns], *texts]
+    needs = _needs(table, lines)
+    # A figure is never broken: a page too narrow for them grows, and a printer scales it down.
+    growth = max((sum(least for least, _ in needs) + 2 * _MARGIN + 12) / _PAGE[0], 1)
+    page = (_PAGE[0] * growth, _PAGE[1] * growth)
     story: list[platypus.Flowable] = [
         _paragraph(table.title, _TITLE),
         *(_paragraph(note, _NOTE) for note in table.notes),
         platypus.Spacer(0, 10),
-        _grid(table, texts) if rows else _paragraph("There is nothing to list.", _NOTE),
+        _grid(table, lines, _widths(needs, page[0] - 2 * _MARGIN - 12))
+        if rows
+        else _paragraph("There is nothing to list.", _NOTE),
     ]
     margins: dict[str, Any] = dict.fromkeys(
         ["leftMargin", "rightMargin", "topMargin", "bottomMargin"], _MARGIN
@@ -43,18 +51,17 @@ def write(table: Table, currencies: Currencies) -> Iterator[bytes]:
     file = BytesIO()
     # Invariant: it holds no time, so the same report gives the same bytes.
     document = platypus.SimpleDocTemplate(
-        file, pagesize=_PAGE, title=table.title, invariant=True, **margins
+        file, pagesize=page, title=table.title, invariant=True, **margins
     )
     document.build(story, onFirstPage=_number_page, onLaterPages=_number_page)
     return iter([file.getvalue()])
 
 
-def _grid(table: Table, texts: list[list[str]]) -> platypus.Flowable:
+def _grid(table: Table, lines: list[list[str]], widths: list[float]) -> platypus.Flowable:
     styles = [_FIGURE if column.is_figure else _CELL for column in table.columns]
-    lines = [[column.label for column in table.columns], *texts]
     return platypus.LongTable(
         [list(map(_paragraph, line, styles)) for line in lines],
-        colWidths=_widths(lines),
+        colWidths=widths,
         repeatRows=1,
         splitInRow=True,
         hAlign="LEFT",
@@ -68,17 +75,29 @@ def _grid(table: Table, texts: list[list[str]]) -> platypus.Flowable:
     )
 
 
-def _widths(lines: Sequence[Sequence[str]]) -> list[float]:
-    """Each column gets what it needs, and the widest share what is left."""
-    needs = [
-        max(_font().stringWidth(_printable(text), _CELL.fontSize) for text in column)
-        for column in zip(*lines, strict=True)
-    ]
-    widths, room = [min(need, _WIDEST) + 2 * _PADDING + 1 for need in needs], _PAGE[0] - 2 * _MARGIN
-    for done, place in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
-        widths[place] = min(widths[place], room / (len(widths) - done))
-        room -= widths[place]
-    return widths
+def _needs(table: Table, lines: Sequence[Sequence[str]]) -> list[tuple[float, float]]:
+    """Each column's least width, and the width that it would like."""
+
+    def width(texts: Iterable[str]) -> float:
+        widest = max((_font().stringWidth(_printable(t), _CELL.fontSize) for t in texts), default=0)
+        return widest + 2 * _PADDING + 1
+
+    needs = []
+    for column, (label, *texts) in zip(table.columns, zip(*lines, strict=True), strict=True):
+        liked = max(width(texts), width(label.split()))
+        needs.append(
+            (liked, liked) if column.is_figure else (min(liked, _NARROWEST), min(liked, _WIDEST))
+        )
+    return needs
+
+
+def _widths(needs: Sequence[tuple[float, float]], room: float) -> list[float]:
+    spare, wanted = (
+        room - sum(least for least, _ in needs),
+        sum(most - least for least, most in needs),
+    )
+    share = min(spare / wanted, 1) if wanted else 0
+    return [least + share * (most - least) for least, most in needs]
 
 
 def _paragraph(text: str, style: ParagraphStyle) -> platypus.Paragraph:
@@ -100,4 +119,6 @@ def _font() -> TTFont:
 
 def _number_page(canvas: Canvas, document: platypus.BaseDocTemplate) -> None:
     canvas.setFont("Vera", 7)
-    canvas.drawRightString(_PAGE[0] - _MARGIN, _MARGIN / 2, f"Roundbook, page {document.page}")
+    canvas.drawRightString(
+        document.pagesize[0] - _MARGIN, _MARGIN / 2, f"Roundbook, page {document.page}"
+    )

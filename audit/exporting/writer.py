@@ -22,7 +22,7 @@ def write(ledger: Ledger, table: Table, format_: str, by: str) -> Iterator[bytes
     assert format_ in MEDIA_TYPES
     writer = import_module(f"audit.exporting.{format_}_files")  # Their libraries are slow to load.
     table = logged(ledger, table, format_, by)
-    return writer.write(table, queries.currencies(ledger))  # type: ignore[no-any-return]
+    return writer.write(table, table.currencies or queries.currencies(ledger))  # type: ignore[no-any-return]
 
 
 def logged(ledger: Ledger, table: Table, format_: str, by: str) -> Table:

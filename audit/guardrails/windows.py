@@ -26,7 +26,8 @@ class Checked(journal.Record, kw_only=True, tag="rtp.checked"):
     game: str
     first: date
     last: date
-    rows: list[dict[str, Any]]  # None at all means that there was no play.
+    bets: int  # All that were settled, also those whose odds are not known and so have no row.
+    rows: list[dict[str, Any]]
 
 
 def table(
@@ -37,7 +38,7 @@ def table(
     game: str | None = None,
 ) -> list[dict[str, Any]]:
     """A row for each game, slice and currency: for the window, or `each` day, month or year."""
-    hours.refresh(ledger)
+    hours.refresh(ledger, window, game)
     sums: dict[tuple[str, str, str, str], Totals] = defaultdict(Totals)
     for name, day, found in reading.by_day(ledger, window, game):
         period = day.strftime(CALENDAR[each]) if each else f"{window.first}/{window.last}"
@@ -67,8 +68,9 @@ def check_daily(ledger: Ledger) -> None:
     ):
         rows = [row for by in _CHECKED for row in table(ledger, window, by, game=game)]
         rows.sort(key=lambda row: (row["by"] != "game", row["within_weighted_tolerance"]))
+        bets = sum(found.settled_bets for *_, found in reading.by_day(ledger, window, game))
         record = Checked(
-            at=now, game=game, first=window.first, last=window.last, rows=rows[:_MOST_ROWS_RECORDED]
+            at=now, game=game, bets=bets, rows=rows[:_MOST_ROWS_RECORDED], **window._asdict()
         )
         with transaction.atomic():
             _keep(ledger, journal.write_one(ledger, record), record)
@@ -83,7 +85,7 @@ def check_as_json(check: RtpCheck) -> dict[str, Any]:
     result = (
         f"{outside} of {len(check.rows)} rows outside the weighted tolerance"
         if check.rows
-        else "No play"
+        else check.without_rows
     )
     return {name: getattr(check, name) for name in ("game", "day", "checked_at", "rows")} | {
         "result": result
@@ -98,7 +100,7 @@ def restore_from_journal(ledger: Ledger) -> None:
 
 
 def _keep(ledger: Ledger, index: int, record: Checked) -> None:
-    kept = {"checked_at": record.at, "rows": record.rows, "entry": index}
+    kept = {"checked_at": record.at, "bets": record.bets, "rows": record.rows, "entry": index}
     RtpCheck.objects.update_or_create(
         ledger=ledger, game=record.game, day=record.last, defaults=kept
     )

@@ -10,6 +10,7 @@ from audit.core import tables
 from audit.core.findings import Verdict
 from audit.core.roles import Right
 from audit.core.tables import Column, Row
+from audit.core.traits import Trait
 from audit.listings.listing import Listing, Page, Wanted, lookups, newest_first
 from audit.models import BetJudgement
 from ledger.models import Ledger
@@ -28,7 +29,8 @@ COLUMNS = (
     Column("round", "Round"),
     Column("build", "Build"),
     Column("profile", "Profile"),
-    Column("doubts", "Findings on its"),
+    Column("funds", "Funds"),
+    Column("doubts", "Other findings"),
 )
 
 
@@ -42,6 +44,8 @@ def matching(ledger: Ledger, wanted: Wanted) -> QuerySet[Bet]:
         min_paid="judgement__paid__gte",
         max_paid="judgement__paid__lte",
     )
+    if funds := filters.pop("funds", None):
+        filters["judgement__funds"] = None if funds == "cash" else funds
     if wanted.get("verdict") == Verdict.FAULTY:  # They are few, and have an index of their own.
         faulty = BetJudgement.objects.filter(ledger=ledger, verdict=Verdict.FAULTY.value)
         filters["pk__in"] = faulty.values("pk")
@@ -67,6 +71,8 @@ def row_of(bet: Bet, doubted: set[tuple[str, str]]) -> dict[str, Any]:
         "bet": bet.name,
         **{name: getattr(bet, name) for name in own},
         **judged,
+        "funds": (judgement.funds or "cash") if judgement and bet.player else None,
+        "is_unsettled": bool(judgement and judgement.traits & Trait.UNFINISHED),
         "caveats": caveats,
         "doubts": ", ".join(caveats) or None,
     }

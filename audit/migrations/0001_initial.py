@@ -274,7 +274,7 @@ class Migration(migrations.Migration):
                 ("deadline", models.DateTimeField(null=True)),
                 ("outcome", ledger.fields.NameField(null=True)),
                 ("award", ledger.fields.ExactIntegerField(default=0)),
-                ("adjusted_before", ledger.fields.ExactIntegerField(default=0)),
+                ("paid_in_all", ledger.fields.ExactIntegerField(null=True)),
                 (
                     "ledger",
                     models.ForeignKey(
@@ -631,6 +631,7 @@ class Migration(migrations.Migration):
                 ("game", ledger.fields.NameField()),
                 ("day", models.DateField()),
                 ("checked_at", models.DateTimeField()),
+                ("bets", models.BigIntegerField()),
                 ("rows", models.JSONField()),
                 ("entry", models.BigIntegerField()),
                 (
@@ -679,6 +680,34 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("kind", "subject_id"), name="set_aside_once")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="SumsBasis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("game", ledger.fields.NameField()),
+                ("profiles", ledger.fields.ListField()),
+                (
+                    "ledger",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="ledger.ledger",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("ledger", "game"), name="sums_basis")
                 ],
             },
         ),

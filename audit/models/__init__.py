@@ -14,7 +14,7 @@ from audit.models.replay import (
     SetAside,
 )
 from audit.models.service import JobRun, Token
-from audit.models.totals import DaySums, HourSums, SimulatedOdds
+from audit.models.totals import DaySums, HourSums, SimulatedOdds, SumsBasis
 
 __all__ = [
     "Access",
@@ -39,6 +39,7 @@ __all__ = [
     "SignInAttempt",
     "SimulatedOdds",
     "Snapshot",
+    "SumsBasis",
     "Tally",
     "Token",
     "User",

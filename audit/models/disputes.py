@@ -31,7 +31,7 @@ class Dispute(models.Model):
     deadline = models.DateTimeField(null=True)  # The next of the two that is not yet met.
     outcome = NameField(null=True)
     award = ExactIntegerField(default=0)
-    adjusted_before = ExactIntegerField(default=0)  # Adjustments beyond this pay the award.
+    paid_in_all = ExactIntegerField(null=True)  # What the bet will have paid, once the award is.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["ledger", "number"], name="dispute_number")]

@@ -41,6 +41,7 @@ class RtpCheck(models.Model):
     game = NameField()
     day = models.DateField()
     checked_at = models.DateTimeField()
+    bets = models.BigIntegerField()
     rows = models.JSONField()
     entry = models.BigIntegerField()  # In the journal.
 
@@ -48,6 +49,10 @@ class RtpCheck(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["ledger", "day", "game"], name="rtp_check_once")
         ]
+
+    @property
+    def without_rows(self) -> str:
+        return f"{self.bets:,} played, but their odds are not known" if self.bets else "No play"
 
 
 class Alert(models.Model):

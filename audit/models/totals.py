@@ -46,3 +46,14 @@ class SimulatedOdds(models.Model):
 
     digest = NameField(primary_key=True)
     results = ListField()
+
+
+class SumsBasis(models.Model):
+    """The profiles by which a game's hours were totalled."""
+
+    ledger = ledger_key()
+    game = NameField()
+    profiles = ListField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["ledger", "game"], name="sums_basis")]

@@ -41,7 +41,7 @@ def _of_day(scope: Scope, games: list[str], day: date) -> Iterator[Row]:
         events = scope.past.catalogue(game).events
         if game in checks:
             yield from ({"day": day, "game": game, **row} for row in _results(checks[game]))
-        elif not events or events[0].at.date() <= day:
+        elif day < scope.signed_at.date() and (not events or events[0].at.date() <= day):
             yield {"day": day, "game": game, "result": "No check is recorded"}
 
 
@@ -51,7 +51,7 @@ def _results(check: RtpCheck) -> Iterator[Row]:
         result = "Within tolerance" if row["within_weighted_tolerance"] else "Outside tolerance"
         yield {**row, "checked_at": check.checked_at, "result": result}
     if not whole:
-        yield {"checked_at": check.checked_at, "result": "No play"}
+        yield {"checked_at": check.checked_at, "result": check.without_rows}
 
 
 REPORT = Report(

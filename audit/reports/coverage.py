@@ -2,11 +2,11 @@
 
 import re
 from base64 import b64encode
+from datetime import datetime
 from typing import NamedTuple
 
 from audit import pipeline
 from audit.replay import steps
-from audit.totals import hours
 from ledger import signing
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import NotFound, Refusal
@@ -24,33 +24,38 @@ class Behind(Refusal):
 class Coverage(NamedTuple):
     ledger: TreeHead
     journal: TreeHead | None
+    signed_at: datetime  # The later of the two.
+
+    @property
+    def heads(self) -> list[TreeHead]:
+        return [self.ledger, self.journal] if self.journal else [self.ledger]
 
     @property
     def name(self) -> str:
         """What to ask for, to have the same report again."""
-        return "-".join(str(head.size) for head in self if head)
+        return "-".join(str(head.size) for head in self.heads)
 
     def notes(self) -> list[str]:
         return [
             f"Covers the first {head.size:,} entries of {head.origin}, "
             f"whose signed root is {b64encode(head.root).decode()}."
-            for head in self
-            if head
+            for head in self.heads
         ]
 
 
 def cover(ledger: Ledger, name: str | None, *, with_journal: bool, patient: bool) -> Coverage:
-    """The named checkpoints or new ones, with the audit and the totals brought up to them."""
+    """The named checkpoints or new ones, with the audit brought up to them."""
     assert ledger.journal
     if not patient and (backlog := pipeline.backlog(ledger)) > MOST_BACKLOG:
         raise Behind(f"The audit has {backlog:,} things still to do. Ask again when it is done.")
     logs = [ledger, ledger.journal] if with_journal else [ledger]
-    checkpoints = _named(logs, name) if name else list(map(signing.sign, logs))
+    checkpoints = _named(logs, name or "-".join(str(signing.sign(log).size) for log in logs))
     pipeline.catch_up_projections(ledger)
     pipeline.catch_up_judgements(ledger, steps.cutoff())
-    hours.refresh(ledger)
     first, *others = [TreeHead.of(Note.parse(each.note.encode())) for each in checkpoints]
-    return Coverage(first, others[0] if others else None)
+    return Coverage(
+        first, others[0] if others else None, max(each.signed_at for each in checkpoints)
+    )
 
 
 def _named(logs: list[Ledger], name: str) -> list[Checkpoint]:

@@ -3,6 +3,7 @@ from itertools import groupby, islice
 from operator import attrgetter
 
 from audit.core.tables import Column, Row
+from audit.core.wording import moment
 from audit.disputes import reading, records
 from audit.models import Dispute, DisputeStep
 from audit.reports.scope import Contents, Report, Scope
@@ -16,10 +17,11 @@ def _rows(scope: Scope) -> Iterator[Row]:
     while some := list(islice(remaining, _AT_ONCE)):
         for dispute, case in zip(some, reading.cases_of(scope.past.ledger, some), strict=True):
             met = {
-                "answer": (dispute.answered_at, dispute.answer_by),
+                "answer": (dispute.answered_at or dispute.decided_at, dispute.answer_by),
                 "decision": (dispute.decided_at, dispute.decide_by),
             }
-            late = ", ".join(name for name, (at, by) in met.items() if at and at > by) or None
+            missed = [name for name, (at, by) in met.items() if (at or scope.signed_at) > by]
+            late = ", ".join(missed) or None
             yield {**reading.row_of(dispute, case and scope.past.case(case)), "late": late}
 
 
@@ -42,7 +44,9 @@ REPORT = Report(
     "disputes",
     "Disputes",
     "Each complaint received, how soon it was answered and decided, and what is still owed.",
-    lambda scope: Contents(COLUMNS, _rows(scope)),
+    lambda scope: Contents(
+        COLUMNS, _rows(scope), [f"Deadlines are as at {moment(scope.signed_at)}."]
+    ),
     reads_journal=True,
     usual_days=90,
 )

@@ -3,21 +3,22 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from audit.core import tables
-from audit.core.corrections import adjusted
+from audit.core.corrections import adjusted, claim, most_supported, shortfall
 from audit.core.rounds import Basis
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import Trait
 from audit.core.wording import moment
-from audit.reports.scope import Contents, Report, Scope, about_bet
-from rounds import queries
+from audit.reports.scope import TEN_YEARS, Contents, Report, Scope, about_bet
 
 _AMOUNTS = (
     Column("underpaid", "Underpaid", Holds.AMOUNT),
     Column("overpaid", "Overpaid", Holds.AMOUNT),
     Column("corrected", "Corrected", Holds.AMOUNT),
     Column("owed", "Still owed", Holds.AMOUNT),
+    Column("claimable", "Also claimable", Holds.AMOUNT),
     Column("kept", "Still overpaid", Holds.AMOUNT),
 )
+_LEFT = _AMOUNTS[-3:]
 _BY_BET = (
     *(tables.PLACED, tables.GAME, tables.BET, tables.PLAYER, Column("build", "Build")),
     *(tables.CURRENCY, tables.STAKE, tables.DUE, *_AMOUNTS, Column("basis", "Due by")),
@@ -26,14 +27,19 @@ _BY_PLAYER = (
     *(tables.PLAYER, tables.CURRENCY, Column("bets", "Bets", Holds.COUNT)),
     *(Column("first_at", "First", Holds.TIME), Column("last_at", "Last", Holds.TIME), *_AMOUNTS),
 )
-_NOTE = "One bet's overpayment is never set against another's shortfall. Test funds are left out."
+_NOTES = (
+    "Claimable is a win that was voided, or that the screen showed, beyond what was due. One bet's "
+    "overpayment is never set against another's shortfall; it may be a dispute's award.",
+    "Left out are test funds, bets whose due cannot be known, unfinished bets, and what only the "
+    "wallet got wrong. The other reports and the findings have those.",
+)
 
 
 def _contents(scope: Scope) -> Contents:
     if scope.options.get("by") == "bet":
-        return Contents(_BY_BET, _mispaid(scope), [_NOTE])
+        return Contents(_BY_BET, _mispaid(scope), _NOTES)
     players = _by_player(_mispaid(scope))
-    return Contents(_BY_PLAYER, players, [*_in_all(scope, players), _NOTE])
+    return Contents(_BY_PLAYER, players, [*_in_all(scope, players), *_NOTES])
 
 
 def _mispaid(scope: Scope) -> Iterator[Row]:
@@ -45,14 +51,16 @@ def _mispaid(scope: Scope) -> Iterator[Row]:
         if (build and build not in history.builds) or profile not in (None, row["profile"]):
             continue
         left, corrected = due - history.paid, adjusted(history)
-        if (at_first := left + corrected) or left:
+        claimable, at_first = claim(judged) - shortfall(judged), left + corrected
+        if at_first or left or claimable:
             yield row | {
                 "due": due,
                 "underpaid": max(at_first, 0),
                 "overpaid": max(-at_first, 0),
                 "corrected": corrected,
                 "owed": max(left, 0),
-                "kept": max(-left, 0),
+                "claimable": claimable,
+                "kept": max(history.paid - most_supported(judged), 0),
                 "basis": "its seed" if judged.basis is Basis.SEED else "the server's report",
             }
 
@@ -69,20 +77,18 @@ def _by_player(bets: Iterable[Row]) -> list[Row]:
 
 def _in_all(scope: Scope, players: list[Row]) -> Iterator[str]:
     if not players:
-        yield "No bet was mispaid."
+        yield "No bet of this period is known to have been mispaid."
         return
     first, last = min(p["first_at"] for p in players), max(p["last_at"] for p in players)
     count = sum(player["bets"] for player in players)
     yield f"Mispaid bets: {count:,}, placed from {moment(first)} to {moment(last)}."
     totals: dict[str, Counter[str]] = {}
     for player in players:
-        totals.setdefault(player["currency"], Counter()).update(
-            owed=player["owed"], kept=player["kept"]
-        )
-    show = queries.currencies(scope.past.ledger).show
+        total = totals.setdefault(player["currency"], Counter())
+        total.update({column.key: player[column.key] for column in _LEFT})
+    show = scope.past.currencies().show
     for code, total in totals.items():
-        owed, kept = show(total["owed"], code), show(total["kept"], code)
-        yield f"Still owed: {owed}. Still overpaid: {kept}."
+        yield " ".join(f"{column.label}: {show(total[column.key], code)}." for column in _LEFT)
 
 
 REPORT = Report(
@@ -91,4 +97,5 @@ REPORT = Report(
     "Who was underpaid or overpaid, by how much, from when to when, and what is still owed.",
     _contents,
     options=["by", "build", "profile"],
+    usual_days=TEN_YEARS,
 )

@@ -25,7 +25,7 @@ class Issued(NamedTuple):
     file_stem: str
 
     def as_json(self) -> dict[str, Any]:
-        title, columns, rows, notes = self.table
+        title, columns, rows, notes, _ = self.table
         asked = {key: str(value) for key, value in self.asked.items()}
         shown = (as_json(columns, row) for row in rows)
         return {
@@ -54,11 +54,15 @@ def make(ledger: Ledger, name: str, asked: Mapping[str, Any], *, patient: bool =
     if game is not None and game not in (games := past.games()):
         raise NotFound(f"There is no game {game!r}{suggestion(game, games)}.")
     journal_size = coverage.journal.size if coverage.journal else 0
-    columns, rows, notes = report.contents(Scope(past, journal_size, window, game, asked))
+    columns, rows, notes = report.contents(
+        Scope(past, journal_size, coverage.signed_at, window, game, asked)
+    )
+    if past.set_aside:
+        notes = [f"{len(past.set_aside):,} bets could not be judged, and are left out.", *notes]
 
     settled = {**asked, **window._asdict(), "checkpoint": coverage.name}
     again = ", ".join(f"{key} {value}" for key, value in sorted(settled.items()))
     notes = [report.about, *notes, *coverage.notes(), f"To reproduce it, ask for: {again}."]
     title = f"{report.title}, {f'{game}, ' if game else ''}{window.first} to {window.last} UTC"
     stem = f"{ledger.name}-{name}-{window.first}-{window.last}-at-{coverage.name}"
-    return Issued(Table(title, columns, rows, notes), coverage, settled, stem)
+    return Issued(Table(title, columns, rows, notes, past.currencies()), coverage, settled, stem)

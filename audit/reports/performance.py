@@ -7,6 +7,7 @@ from audit.core.sums import MILLION, Sums, Takings
 from audit.core.tables import Column, Holds, Row
 from audit.guardrails.windows import CALENDAR
 from audit.reports.scope import Contents, Report, Scope
+from audit.totals import hours
 from ledger.core.errors import Refusal
 
 MOST_DAYS_DIVIDED = 3700
@@ -42,6 +43,7 @@ def _contents(scope: Scope) -> Contents:
     def period_of(day: date) -> str:
         return day.strftime(CALENDAR[each]) if each else ""
 
+    hours.refresh(scope.past.ledger, window, scope.game)
     sums: dict[tuple[str, str], Sums] = defaultdict(Sums)
     for (game, day), found in scope.past.takings(window, scope.game).items():
         sums[game, period_of(day)].absorb(found)

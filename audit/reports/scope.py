@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from audit.core.bets import JudgedBet
@@ -6,10 +7,13 @@ from audit.core.tables import Column, Row
 from audit.totals.past import Past
 from audit.totals.reading import ROLLING_DAYS, Window
 
+TEN_YEARS = 3653
+
 
 class Scope(NamedTuple):
     past: Past
     journal_size: int
+    signed_at: datetime
     window: Window
     game: str | None
     options: Mapping[str, Any]

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from datetime import date
 from heapq import merge
 from operator import itemgetter
 
@@ -9,7 +8,6 @@ from audit.core.certifications import told
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import LARGE_MULTIPLE, Trait
 from audit.reports.scope import Contents, Report, Scope, about_bet
-from audit.totals.reading import Window
 from ledger.core.errors import Refusal
 
 COLUMNS = (
@@ -62,7 +60,7 @@ def _changes(scope: Scope) -> Iterator[Row]:
 def _corrections(scope: Scope) -> Iterator[Row]:
     """A correction may come long after its bet."""
     start, end = scope.window.moments
-    for judged in scope.past.bets_with(Trait.ADJUSTED, Window(date.min, date.max), scope.game):
+    for judged in scope.past.corrected_bets(scope.game):
         history = judged.case.history
         for each in history.adjustments:
             if start <= each.at <= end:

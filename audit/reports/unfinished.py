@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from audit.core import tables
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import Trait
-from audit.reports.scope import Contents, Report, Scope, about_bet
+from audit.reports.scope import TEN_YEARS, Contents, Report, Scope, about_bet
 
 COLUMNS = (
     *(tables.PLACED, tables.GAME, tables.BET, tables.PLAYER, Column("round", "Round")),
@@ -25,5 +25,5 @@ REPORT = Report(
     "Unfinished games",
     "Bets that are neither settled nor voided, and the funds in them. Test funds are left out.",
     lambda scope: Contents(COLUMNS, _rows(scope)),
-    usual_days=3653,
+    usual_days=TEN_YEARS,
 )

@@ -1,28 +1,31 @@
 """Keeps the sums current. The audit only marks the hours it changed; they are totalled later."""
 
 import secrets
+import time
 from collections.abc import Iterable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import starmap
 from typing import Any
 
-from django.db import transaction
+from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
 from audit.core import sums
 from audit.core.drift.observations import decode
 from audit.core.drift.reading import Reader
 from audit.core.sums import Line, Sums
-from audit.models import BetJudgement, DaySums, HourSums, Judgement
-from audit.totals import lines
+from audit.models import BetJudgement, DaySums, HourSums, Judgement, SumsBasis
+from audit.totals import bases, lines
 from audit.totals.odds import KnowingReader
+from audit.totals.reading import ALL_DAYS, Window
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
 from rounds.models import Bet, Round
 from rounds.projection import projector
 
-HOUR, DAY = timedelta(hours=1), timedelta(days=1)
+HOUR = timedelta(hours=1)
+_STEP_SECONDS = 1
 
 
 def mark(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgement]]) -> None:
@@ -53,34 +56,48 @@ def stale(ledger: Ledger) -> QuerySet[HourSums]:
     return HourSums.objects.filter(ledger=ledger, stale_mark__isnull=False)
 
 
-def refresh(ledger: Ledger) -> None:
-    """Total all that has changed by now."""
-    for day in _stale_days(ledger):
+def refresh(ledger: Ledger, window: Window = ALL_DAYS, game: str | None = None) -> None:
+    """Total all of that play that has changed by now."""
+    bases.mark_changed(ledger)
+    rows = stale(ledger).filter(hour__range=window.moments, **{"game": game} if game else {})
+    for day in _days_of(rows):
         with exclusive(ledger, "totals"):
             _total_day(ledger, *day)
 
 
 def step(ledger: Ledger) -> bool:
-    """One game's oldest stale day. True if the stale days are more than live play makes."""
+    """The oldest stale days, for a second or so. True if it ran out of time."""
+    deadline, failure = time.monotonic() + _STEP_SECONDS, None
     with exclusive(ledger, "totals", wait=False) as held:
-        days = _stale_days(ledger) if held else []
-        latest = days[-1][1] if days else None
-        backlog = [each for each in days if each[1] != latest]
-        for game, day in backlog[:1] or days:
-            _total_day(ledger, game, day)
-    return bool(backlog)
+        if not held:
+            return False
+        bases.mark_changed(ledger)
+        days = _days_of(stale(ledger))
+        failed: set[str] = set()
+        for game, day in (each for each in days if each[0] not in failed):
+            try:
+                _total_day(ledger, game, day)
+            except DatabaseError:
+                raise
+            except Exception as error:  # One game's trouble must not leave the others stale.
+                failure = error
+                failed.add(game)
+            # Live play makes the newest day stale again at once, so that day is never a backlog.
+            if time.monotonic() > deadline and day < days[-1][1] and game not in failed:
+                return True
+    if failure:
+        raise failure
+    return False
 
 
 def forget(ledger: Ledger) -> None:
-    for model in (HourSums, DaySums):
+    for model in (HourSums, DaySums, SumsBasis):
         model.objects.filter(ledger=ledger).delete()
 
 
 def of_day(ledger: Ledger, game: str, day: date) -> QuerySet[HourSums]:
-    start = datetime.combine(day, time.min, UTC)
-    return HourSums.objects.filter(
-        ledger=ledger, game=game, hour__range=(start, start + (DAY - HOUR))
-    ).order_by("hour")
+    rows = HourSums.objects.filter(ledger=ledger, game=game, hour__range=Window(day, day).moments)
+    return rows.order_by("hour")
 
 
 def within(row: HourSums) -> dict[str, Any]:
@@ -98,8 +115,8 @@ def _may_differ(before: Judgement, after: Judgement) -> bool:
     return not after.observed or any(getattr(before, f) != getattr(after, f) for f in lines.JUDGED)
 
 
-def _stale_days(ledger: Ledger) -> list[tuple[str, date]]:
-    found = stale(ledger).order_by("hour").values_list("game", "hour")
+def _days_of(rows: QuerySet[HourSums]) -> list[tuple[str, date]]:
+    found = rows.order_by("hour").values_list("game", "hour")
     return list(dict.fromkeys((game, hour.date()) for game, hour in found))
 
 
@@ -128,6 +145,6 @@ def _total_hour(row: HourSums, reader: Reader) -> Sums:
 
 
 def _lines(row: HourSums) -> Iterator[Line]:
-    bets = Bet.objects.filter(**within(row), player__isnull=False, judgement__isnull=False)
+    bets = lines.judged(Bet.objects.filter(**within(row)))
     found = bets.order_by("at", "name").values_list(*lines.COLUMNS).iterator(chunk_size=5000)
     return starmap(lines.line_from, found)

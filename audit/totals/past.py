@@ -5,7 +5,7 @@ hours are judged again, from those entries alone. The audit must have reached th
 """
 
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from heapq import merge
 from itertools import chain, groupby, islice
@@ -18,19 +18,21 @@ from audit.core.bets import JudgedBet, judge_bet
 from audit.core.cases import BetCase
 from audit.core.rounds import JudgedRound, LinkProof, judge_round
 from audit.core.sums import Sums
-from audit.core.traits import Trait
-from audit.models import BetJudgement, HourSums
+from audit.core.traits import Trait, traits_of
+from audit.models import BetJudgement, HourSums, SetAside
 from audit.replay import loading
 from audit.totals import hours, reading
 from audit.totals.odds import KnowingReader
-from audit.totals.reading import Window
+from audit.totals.reading import ALL_DAYS, Window
 from ledger import attachments
 from ledger.models import Ledger
 from rounds import queries
 from rounds.core.catalogue import Catalogue
+from rounds.core.events import CurrencyDeclared
 from rounds.core.histories import BetHistory, History, RoundHistory, SeedHistory
+from rounds.core.money import Currencies
 from rounds.core.stored import Recorded
-from rounds.models import Bet, Game, Link, id_for
+from rounds.models import Bet, Currency, Game, Link, id_for
 
 _BETS_AT_ONCE = 500
 
@@ -39,6 +41,8 @@ class Past:
     def __init__(self, ledger: Ledger, size: int) -> None:
         self.ledger = ledger
         self.size = size
+        unjudged = SetAside.objects.filter(ledger=ledger, kind=Bet.__name__)
+        self.set_aside = set(unjudged.values_list("subject_id", flat=True))
         self._catalogues: dict[str, Catalogue] = {}
 
     def games(self) -> list[str]:
@@ -74,19 +78,32 @@ class Past:
     def bets_with(
         self, traits: Trait, window: Window, game: str | None, paid_from: int | None = None
     ) -> Iterator[JudgedBet]:
-        """Oldest first: all that had one of the traits, or were paid so much, and some others."""
-        judged = BetJudgement.objects.filter(ledger=self.ledger, at__range=window.moments)
-        judged = judged.alias(shared=F("traits").bitand(int(traits)))
-        wanted = Q(traits__gt=0, shared__gt=0)
-        judged = judged.filter(wanted | Q(paid__gte=paid_from) if paid_from else wanted)
-        judged = judged.filter(bet__game=game) if game else judged
-        marked = list(judged.order_by("at", "pk").values_list("at", "pk"))
+        """Oldest first: those that had one of the traits, or had been paid so much."""
+        marked = self._marked(traits, window, game, paid_from)
         by_hour = groupby(self._changed(window, game), lambda row: row.hour)
         changed = chain.from_iterable(
             sorted(pair for row in rows for pair in self._bets_of(row).values_list("at", "id"))
             for _, rows in by_hour
         )
-        return self._judged(id_ for (_, id_), _ in groupby(merge(marked, changed)))
+        return (
+            judged
+            for judged in self._judged(id_ for (_, id_), _ in groupby(merge(marked, changed)))
+            if traits_of(judged) & traits or (paid_from and judged.case.history.paid >= paid_from)
+        )
+
+    def corrected_bets(self, game: str | None) -> Iterator[JudgedBet]:
+        """Of any time. A bet once adjusted stays so, and no hour need be searched."""
+        return self._judged(id_ for _, id_ in self._marked(Trait.ADJUSTED, ALL_DAYS, game))
+
+    def currencies(self) -> Currencies:
+        rows = list(Currency.objects.filter(ledger=self.ledger))
+        declared = (
+            self._entries(History(entries)) for entries in queries.entries_of(self.ledger, rows)
+        )
+        latest = (entries[-1].event for entries in declared if entries)
+        return Currencies(
+            {e.currency: e.decimals for e in latest if isinstance(e, CurrencyDeclared)}
+        )
 
     def case(self, case: BetCase) -> BetCase | None:
         """None if nothing of it had been recorded."""
@@ -96,6 +113,16 @@ class Past:
         round_ = self._round(case.round, catalogue) if case.round and history.placed else None
         seed = self._seed(case.seed)
         return replace(case, history=history, catalogue=catalogue, round=round_, seed=seed)
+
+    def _marked(
+        self, traits: Trait, window: Window, game: str | None, paid_from: int | None = None
+    ) -> list[tuple[datetime, int]]:
+        judged = BetJudgement.objects.filter(ledger=self.ledger, at__range=window.moments)
+        judged = judged.alias(shared=F("traits").bitand(int(traits)))
+        wanted = Q(traits__gt=0, shared__gt=0)
+        judged = judged.filter(wanted | Q(paid__gte=paid_from) if paid_from else wanted)
+        judged = judged.filter(bet__game=game) if game else judged
+        return list(judged.order_by("at", "pk").values_list("at", "pk"))
 
     def _changed(self, window: Window, game: str | None) -> list[HourSums]:
         rows = HourSums.objects.filter(ledger=self.ledger, hour__range=window.moments)
@@ -113,7 +140,7 @@ class Past:
         return Bet.objects.filter(**hours.within(row), id__lt=id_for(self.ledger.pk, self.size))
 
     def _judged(self, ids: Iterable[int]) -> Iterator[JudgedBet]:
-        remaining = iter(ids)
+        remaining = (id_ for id_ in ids if id_ not in self.set_aside)
         while some := list(islice(remaining, _BETS_AT_ONCE)):
             bets = sorted(queries.by_id(Bet, some), key=lambda bet: (bet.at, bet.id))
             yield from map(

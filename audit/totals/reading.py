@@ -37,6 +37,9 @@ class Window(NamedTuple):
         return (self.first + timedelta(n) for n in range((self.last - self.first).days + 1))
 
 
+ALL_DAYS = Window(date.min, date.max)
+
+
 def by_day(
     ledger: Ledger, window: Window, game: str | None = None
 ) -> Iterator[tuple[str, date, Sums]]:

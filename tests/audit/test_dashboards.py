@@ -5,7 +5,7 @@ import pytest
 from audit.models import HourSums
 from audit.simulator import Casino
 from audit.totals import hours
-from tests.support.scripts import crash
+from tests.support.scripts import Script, crash, mines
 
 HOUR = 3_600_000
 
@@ -92,5 +92,36 @@ def test_honest_games_fall_in_their_certified_bands(book, api, console):
         assert all(
             abs(rate["observed"] - rate["certified"]) < 2 * rate["tolerance"] for rate in rates
         )
+    assert board["bonus_rate"]["trials"] == board["hit_rate"]["trials"]
     spin = api.all("bets?game=orchard&verdict=verified")[0]["bet"]
     assert "The reels, from the seed" in console("support").read("bet", id=spin)
+
+
+def test_a_late_certificate_changes_the_theory(book, api):
+    def certificate(rtp_percent, ms):
+        return vendor.profile(ms=ms, rtp_percent=rtp_percent)
+
+    vendor = Script("vendor", "external")
+    book.audit(*vendor.certified(rtp_percent="96.00"), vendor.placed(), vendor.settled(0))
+    theory = [api.all("rtp?last=2025-03-01")[0]["theoretical_rtp_percent"]]
+    book.audit(certificate("94.00", -99_000))
+    theory += [api.all("rtp?last=2025-03-01")[0]["theoretical_rtp_percent"]]
+    assert theory == pytest.approx([96, 94])
+
+
+def test_one_games_trouble_leaves_the_others_totalled(book, monkeypatch, command):
+    def fail_for_crash(row, reader, total=hours._total_hour):
+        return 1 / 0 if row.game == "crash" else total(row, reader)
+
+    book.audit(*played(0, 300), mines.bet(ms=50 * HOUR))
+    monkeypatch.setattr(hours, "_total_hour", fail_for_crash)
+    with pytest.raises(ZeroDivisionError):
+        hours.step(book.ledger)
+    assert [row.game for row in hours.stale(book.ledger)] == ["crash"]
+    assert command("report", "performance", "--from", "2025-01-01", "--game", "mines").status == 0
+
+
+def test_play_without_a_certificate_is_not_called_no_play(book, console):
+    book.audit(*played(0, 300))
+    hours.refresh(book.ledger)
+    assert "1 bet, but no certified profile gives the odds" in console("operator").read()

@@ -122,3 +122,40 @@ def test_text_that_was_edited_in_the_database_is_not_shown(post, console):
     FreeText.objects.update(text="I withdraw my complaint")
     page = text_of(console("support").get("disputes/1"))
     assert ("missing or altered" in page, "I withdraw" in page) == (True, False)
+
+
+def test_a_late_settlement_pays_the_award_too(book, post, api):
+    book.record(crash.bet(200, "c"))
+    post("", bet="c", complaint="wallet")
+    assert post("/1/decision", outcome="upheld")["owed"] == "200"
+    book.audit()
+    assert [dispute["owed"] for dispute in api.all("disputes?queue=owed")] == ["200"]
+    book.audit(crash.settled(200, "c"))
+    assert (api.get("disputes/1").json()["owed"], api.all("disputes?queue=owed")) == ("0", [])
+
+
+def test_what_was_paid_while_deciding_is_not_awarded_again(book, post):
+    post("", bet="b", complaint="underpaid")
+    book.record(crash.adjusted(50))
+    assert (
+        "2.00 EUR has been paid"
+        in post("/1/decision", outcome="upheld", award=50, paid=150)["error"]
+    )
+
+
+def test_an_appeal_has_a_deadline_of_its_own(post):
+    post("", bet="b", complaint="other", received_at="2025-03-02T00:00:00Z")
+    assert post("/1/decision", outcome="rejected")["answered_at"] is None
+    appealed = post("/1/escalation", text="appeal")
+    assert (appealed["deadline"] > timezone.now().isoformat(), appealed["is_overdue"]) == (
+        True,
+        False,
+    )
+
+
+def test_a_look_is_logged_though_the_dispute_came_before_the_bet(book, post, api, console):
+    book.record(crash.settled(0, "c"))
+    post("", bet="c", complaint="other")
+    book.record(crash.bet(200, "c", player="bob"))
+    console("support").read("disputes/1")
+    assert [row["subject"] for row in api.all("accesses?player=bob")] == ["dispute D-1"]

@@ -10,7 +10,7 @@ from audit.guardrails import windows
 from audit.reports import REPORTS, coverage
 from audit.simulator import FAULTS, Casino
 from tests.support.book import Book
-from tests.support.scripts import crash
+from tests.support.scripts import START, crash, event
 
 DAY = 86_400_000
 MARCH = ["--from", "2025-03-01", "--to", "2025-03-31"]
@@ -214,3 +214,47 @@ def test_what_cannot_be_reported_is_refused(book, command, api, monkeypatch):
     ]:
         ran = command("report", "impact", *arguments)
         assert (ran.status, cause in ran.err) == (2, True)
+
+
+def test_impact_has_what_can_be_claimed_and_takes_no_payment_of_it_for_a_fault(book, report):
+    shown = [crash.bet(200, "shown"), crash.settled(200, "shown", shown_payout=900)]
+    book.record(*crash.certified(), *ROUND, *shown, crash.bet(200), crash.voided(100, 900_000))
+    columns = "bet owed claimable kept"
+    assert report("impact", "--by", "bet", columns=columns) == [
+        ("shown", "0", "700", "0"),
+        ("b", "0", "100", "0"),
+    ]
+    book.record(crash.adjusted(700, "shown"))
+    assert report("impact", "--by", "bet", columns=columns)[0] == ("shown", "0", "0", "0")
+
+
+def test_a_correction_is_listed_though_its_bet_is_open_or_unknown(book, report):
+    book.record(crash.bet(200), crash.adjusted(5), crash.adjusted(6, "unknown"))
+    assert report("significant", *MARCH, columns="bet amount") == [("b", "5"), ("unknown", "6")]
+
+
+def test_a_currency_declared_later_does_not_change_an_old_report(book, command):
+    book.record(*crash.certified(), *ROUND, *bet("b", 150, currency="GEM"))
+    before = command("report", "impact").out
+    book.record(event("currency.declared", 0, currency="GEM", decimals=2))
+    assert (
+        command("report", "impact", "--checkpoint", 7).out
+        == before
+        != command("report", "impact").out
+    )
+
+
+def test_a_check_does_not_call_an_uncertified_game_unplayed(book, report):
+    ms = (timezone.now() - timedelta(days=2) - START) // timedelta(milliseconds=1)
+    book.audit(crash.bet(200, ms=ms), crash.settled(0, ms=ms))
+    windows.check_daily(book.ledger)
+    assert report("checks", columns="result")[-1] == ("1 played, but their odds are not known",)
+
+
+def test_a_deadline_that_was_never_met_is_missed(book, api, report):
+    book.record(*PLAY)
+    api.post(
+        "disputes",
+        json.dumps({"bet": "short", "complaint": "other", "received_at": "2025-03-02T00:00:00Z"}),
+    )
+    assert report("disputes", *MARCH, columns="late") == [("answer, decision",)]

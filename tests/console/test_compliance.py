@@ -6,6 +6,7 @@ from html import unescape
 from audit.console import uploads
 from audit.console.views import listings
 from rounds.importing.shipped import shipped_maps
+from tests.support.book import as_lines
 from tests.support.console import text_of
 from tests.support.scripts import crash
 
@@ -181,3 +182,18 @@ def test_the_api_imports_what_its_role_may_append(api):
         [],
     )
     assert send("imports?map=crash-history").json()["recorded"] == tried["recorded"] > 0
+
+
+def test_an_upload_cannot_put_right_what_a_game_server_reported(book, api, console):
+    api.send(*crash.certified(), *ROUND, crash.bet(200), crash.settled(150))
+    mends = [
+        crash.adjusted(50),
+        crash.settled(50, part=2),
+        crash.bet(200, "c"),
+        crash.settled(200, "c"),
+    ]
+    officer = console("compliance")
+    page = officer.post("imports", "", file=io.BytesIO(as_lines(mends))).request["PATH_INFO"]
+    digest = re.search(r'name="previewed" value="(\w+)', officer.post(page, "preview").text)[1]
+    assert re.search("Recorded 2 .* Refused rows 2", officer.do(page, "record", previewed=digest))
+    assert book.audit() == {("payout_wrong", "bet:b")}

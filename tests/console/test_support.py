@@ -41,7 +41,7 @@ COMPLAINTS = {
     "floor": (
         [*PROVEN, crash.bet(123, stake=37), crash.settled(45)],
         ["0.45 EUR was due and was paid", "37 × 1.23 = 45.51, floored", "verified"],
-        ["rounded down", "found no fault"],
+        ["rounded down", "the payment is right"],
         ["Correspondían 0,45 EUR", "a la baja"],
     ),
     "cap": (
@@ -79,6 +79,18 @@ COMPLAINTS = {
         ["it is not yet settled", "The seed is not revealed", "1,000 Move 1 chose 0, and won."],
         ["has not been settled yet"],
         ["aún no se ha liquidado"],
+    ),
+    "another's fault": (
+        [*PROVEN, crash.bet(150, build="2"), crash.settled(150)],
+        ["verified", "Build uncertified"],
+        ["the payment is right. Separately, we have an open query"],
+        ["el pago es correcto. Aparte"],
+    ),
+    "jackpot": (
+        [*PROVEN, crash.bet(150), crash.settled(150, jackpot=900)],
+        ["; a jackpot of 9.00 EUR was paid on top."],
+        ["A jackpot of 9.00 EUR"],
+        ["un bote de 9,00 EUR"],
     ),
     "never placed": (
         [crash.settled(5)],
@@ -170,10 +182,10 @@ def test_a_players_totals_and_streaks(book, console, api):
             crash.bet(200, name, round=name, ms=ms - 9),
             crash.settled(200 * (bust > 200), name, ms + 50_000),
         ]
-    book.audit(*events)
+    book.audit(*events, crash.bet(200, "t", round="r0", funds="test"), crash.settled(200, "t"))
 
     player = api.get("players/alice", "support").json()
-    [totals], streaks, lose = player["totals"], player["streaks"], 1 - 0.495
+    [totals], streaks, lose = player["totals"], player["streaks"]["crash"], 1 - 0.495
     assert (totals["staked"], totals["paid"], totals["net"], totals["expected"]) == (
         "1300",
         "600",
@@ -186,8 +198,6 @@ def test_a_players_totals_and_streaks(book, console, api):
         2,
     )
     assert streaks["losing"]["chance"] == pytest.approx(lose**10 * (1 + 3 * (1 - lose)))
-    assert "Most losses in a row 10 The chance of such a run in these bets is 0.27%" in console(
-        "support"
-    ).read("player", id="alice")
+    assert "crash 13 3 6.4 10 0.27% 2" in console("support").read("player", id="alice")
     latest = api.get("players/alice?most=2").json()
     assert (latest["is_whole"], latest["totals"][0]["paid"]) == (False, "400")

@@ -42,6 +42,7 @@ class Decision(Form):
     )
     award = fields.amount("Still to be paid")
     text = fields.free_text("Grounds")
+    paid = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class Erasure(Form):

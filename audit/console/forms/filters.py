@@ -1,6 +1,6 @@
 """What a list or a report is asked for. These are sent by GET, so their addresses can be shared."""
 
-from typing import Any
+from typing import Any, get_args
 
 from django import forms
 
@@ -10,7 +10,7 @@ from audit.console.forms import fields
 from audit.console.forms.fields import Form
 from audit.core.findings import Kind, Verdict
 from audit.guardrails.windows import CALENDAR
-from rounds.core.events import EVENT_TYPES
+from rounds.core.events import EVENT_TYPES, Funds
 from rounds.core.values import MAX_AMOUNT_DIGITS
 
 
@@ -39,6 +39,7 @@ class Bets(OfPlay):
     min_stake = fields.amount("Stake from")
     max_stake = fields.amount("Stake to")
     min_paid = fields.amount("Paid from")
+    funds = fields.choice(None, get_args(Funds))
     seed = fields.name()
 
     def clean(self) -> dict[str, Any]:
@@ -51,7 +52,7 @@ class Bets(OfPlay):
 class Findings(Bets):
     kind = fields.choice(None, Kind)
     all = forms.BooleanField(label="Cleared ones too", required=False)
-    min_paid = seed = None  # type: ignore[assignment]
+    min_paid = funds = seed = None  # type: ignore[assignment]
 
 
 class Events(OfPlay):

@@ -4,8 +4,10 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from audit import dashboards
 from audit.console.forms import decisions
 from audit.console.views.base import Acting, Action, LedgerPage
+from audit.core.episodes import FINDINGS
 from audit.core.roles import Right
 from audit.guardrails import alerts
 from ledger.core.errors import NotFound
@@ -50,4 +52,7 @@ class AlertPage(Acting, LedgerPage):
                 self.form(decisions.Silence, "silence"), silence, Right.HANDLE_ALERTS
             ),
         }
-        return self.show_or_act("alert", actions, alert=alert, evidence=alert.evidence)
+        mispaid = dashboards.mispaid(self.ledger, alert.game) if alert.metric == FINDINGS else []
+        return self.show_or_act(
+            "alert", actions, alert=alert, evidence=alert.evidence, mispaid=mispaid
+        )

@@ -79,7 +79,7 @@ class DisputePage(Acting, BetView):
     def get(self, request: HttpRequest, number: int) -> HttpResponse:
         dispute = reading.find(self.ledger, number)
         report = self.replay(dispute.bet, dispute.game)
-        self.log_view(f"dispute {dispute.reference}", [dispute.player])
+        self.log_view(f"dispute {dispute.reference}", [report.player])
         return self.show_or_act(
             "dispute",
             self._actions(dispute, report.judged),
@@ -108,14 +108,17 @@ class DisputePage(Acting, BetView):
             award = form.in_units("award", placed.currency if placed else "units")
             if not form.errors:
                 outcome, text = form.cleaned_data["outcome"], form.cleaned_data["text"]
-                handling.decide(*which, self.viewer.rights, outcome, award, text)
+                handling.decide(
+                    *which, self.viewer.rights, outcome, award, text, form.cleaned_data["paid"]
+                )
             return "The decision is recorded."
 
         def erase(form: forms.Erasure) -> str:
             handling.erase(*which)
             return "Its free text is erased."
 
-        deciding = self.form(forms.Decision, "decide")
+        paid = judged.case.history.paid
+        deciding = self.form(forms.Decision, "decide", initial={"paid": paid})
         claim = judged.case.money(corrections.claim(judged))
         deciding.fields[
             "award"

@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +9,6 @@ from audit.console import charts
 from audit.console.forms import decisions, filters
 from audit.console.views.base import Acting, Action, LedgerPage
 from audit.core import sheets
-from audit.core.episodes import DRIFT_METRICS
 from audit.core.roles import Right
 from audit.guardrails import alerts
 from audit.totals.reading import Window, window_asked
@@ -64,7 +64,11 @@ class GamePage(Acting, _Dashboard):
         choice.offer("profile", in_force.certified_profiles)
         form = filters.Dashboard(initial=window._asdict() | {"currency": board["currency"]})
         form.offer("currency", board["currencies"], None if board["currencies"] else "None")
-        drifts = [alert.at for alert in its_alerts if alert.metric in DRIFT_METRICS]
+        drifts = [
+            (datetime.fromisoformat(alert.evidence["since"]), alert.at)
+            for alert in its_alerts
+            if "since" in alert.evidence
+        ]
         return self.show_or_act(
             "game",
             {"choose": Action(choice, choose, Right.CONFIGURE)},

@@ -1,5 +1,6 @@
 """Upload a file, say how to read it, see a preview, and only then record it."""
 
+from functools import partial
 from typing import Any
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -9,7 +10,9 @@ from audit.console import uploads
 from audit.console.forms import imports as forms
 from audit.console.uploads import Upload
 from audit.console.views.base import LedgerPage, sentence_of
-from audit.core.roles import Right
+from audit.core.roles import Right, Role
+from audit.importers import check_may_upload
+from audit.replay import steps
 from ledger.core.errors import Refusal
 from rounds.core.values import encode
 from rounds.importing import intake
@@ -64,12 +67,18 @@ class Importing(_Importing):
             return self.show("import", form=form, proposal=proposal)
         offer = Offer(upload.chunks(), form.conventions, form.the_map())
         shown: dict[str, Any] = {}
+        vet = partial(check_may_upload, self.ledger, Role(self.viewer.membership.role))
+        steps.catch_up_briefly(self.ledger)
         with upload.path("refused").open("wb") as refused:
             if action == "record" and self.request.POST.get("previewed") == form.digest():
-                outcome = intake.record(self.ledger, offer, self.user.sender, refused_to=refused)
+                outcome = intake.record(
+                    self.ledger, offer, self.user.sender, vet=vet, refused_to=refused
+                )
                 upload.path("file").unlink(missing_ok=True)
             else:
-                outcome = preview = intake.preview(self.ledger.name, offer, refused_to=refused)
+                outcome = preview = intake.preview(
+                    self.ledger.name, offer, vet=vet, refused_to=refused
+                )
                 shown = {
                     "previewed": form.digest(),
                     "has_changed": action == "record",

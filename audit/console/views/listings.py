@@ -16,7 +16,7 @@ from rounds.queries import is_storable
 _ROWS = 50
 # An export has these too. On a page they would push the rest out of sight.
 _ONLY_EXPORTED = {
-    "bets": {"round", "doubts"},
+    "bets": {"round", "doubts", "funds"},
     "events": {"recorded_at", "player", "build"},
     "findings": {
         "currency",

@@ -39,6 +39,7 @@ class ReportPage(LedgerPage):
         if (format_ := self.request.GET.get("format", "")) in exporting.MEDIA_TYPES:
             return download(self.ledger, issued.table, format_, self.user.sender, issued.file_stem)
         rows, name = list(islice(issued.table.rows, _ROWS + 1)), self.kwargs["name"]
+        self.viewer.currencies = issued.table.currencies or self.viewer.currencies
         self.log_rows(issued.table.title, rows[:_ROWS])
         form.data = {**self.request.GET.dict(), **{e: issued.asked[e] for e in ("first", "last")}}
         return self.show(

@@ -21,6 +21,7 @@ from rounds.engines.interface import Engine
 from rounds.engines.odds import Strategy
 
 HIT, BONUS = "Hit", "Bonus"
+BONUS_TOLD = "Bonus told"  # A server that never sets the flag has not withheld every bonus.
 _BUST_EDGES_X100 = (100, 101, 200, 500, 2000, 10_000)
 _PICKS_APART = 5
 _FEWEST_EXPECTED = 10  # With fewer, a normal interval misleads.
@@ -116,8 +117,10 @@ def _of_payout(prospect: Prospect, seen: Observation, won: int) -> Iterator[Chan
         yield Chance(_band_label(rank, start, end), rank, _middle(band.chance), is_within)
     if hit := prospect.chance_from(seen.stake, seen.stake, seen.cap):
         yield Chance(HIT, 0, _middle(hit), won >= seen.stake)
-    if seen.bonus is not None and prospect.bonus_rate and any(prospect.bonus_rate):
-        yield Chance(BONUS, 0, _middle(prospect.bonus_rate), seen.bonus)
+    if prospect.bonus_rate and any(prospect.bonus_rate):
+        yield Chance(BONUS, 0, _middle(prospect.bonus_rate), bool(seen.bonus))
+    if seen.bonus is not None:
+        yield Chance(BONUS_TOLD, 0, 1, True)
 
 
 def _band_label(from_x100: int, start: int, end: int | None) -> str:

@@ -3,7 +3,7 @@ from fractions import Fraction
 
 from audit.core import bookkeeping, corrections
 from audit.core.bet_reports import BetReport
-from audit.core.findings import Verdict
+from audit.core.findings import Kind, Verdict
 from audit.core.replies.phrases import LANGUAGES, PHRASES
 from audit.core.rounds import Basis
 from audit.core.ties import tie_one_in
@@ -13,6 +13,8 @@ from rounds.engines.climbing import ClimbOutcome
 from rounds.engines.crash.clock import elapsed_ms
 from rounds.engines.crash.outcome import CrashOutcome
 
+# Findings on its round or seed that cast doubt on its own result.
+_ON_THE_RESULT = (Kind.OUTCOME_WRONG, Kind.CHAIN_BROKEN, Kind.CLOCK_WRONG, Kind.SEED_MISMATCH)
 _SPANISH_MARKS = str.maketrans(",.", ".,")
 
 
@@ -38,14 +40,20 @@ class _Reply:
         else:
             facts = [[say("never placed", **names)]]
         decision = [say(outcome)] if outcome else []
-        decision += [say("owed", amount=self._money(owed))] if owed else []
+        if owed > corrections.shortfall(self._judged):
+            decision.append(say("awarded", amount=self._money(owed)))
+        elif owed:
+            key = "owed anyway" if outcome == "rejected" else "owed"
+            decision.append(say(key, amount=self._money(owed)))
         paragraphs = [[say("greeting")], *facts, decision, [say("closing")], [say("farewell")]]
         return "\n\n".join(" ".join(sentences) for sentences in paragraphs if sentences)
 
     def _result(self, placed: BetPlaced) -> Iterator[str]:
         outcome, replayed = self._judged.outcome, self._judged.replayed
-        if self._history.voided:
-            yield self._say("voided")
+        if voided := self._history.voided:
+            yield self._say("voided", amount=self._money(voided.refund))
+            if voided.reason:
+                yield self._say("void reason", reason=voided.reason)
             if replayed and replayed > placed.stake:
                 yield self._say("would have won", amount=self._money(replayed))
             return
@@ -54,8 +62,11 @@ class _Reply:
         if isinstance(outcome, CrashOutcome):
             yield from self._of_crash(outcome)
         elif isinstance(outcome, ClimbOutcome):
+            wrong = (move for move, won in outcome.moves if won != move.won)
+            yield from (self._say("misreported", step=move.step) for move in wrong)
             yield self._of_moves(outcome, multiplier)
         else:
+            yield from self._of_draw(placed)
             yield self._say("won" if multiplier else "lost", multiplier=self._factor(multiplier))
         if replayed < money.payout(placed.stake, multiplier):
             yield self._say("capped", cap=self._money(replayed))
@@ -78,12 +89,21 @@ class _Reply:
             yield self._say("target reached", **names)
         elif late and late.ms is not None:
             yield self._say("too late", ms=self._count(late.ms - too_late_from + 1), **names)
+            if shown_x100 := getattr(late.order, "shown_x100", None):
+                yield self._say("shown then", shown=self._times(shown_x100))
             if (sent := late.order.client_at) and sent <= late.order.at:
                 yield self._say("delay", ms=self._count(elapsed_ms(sent, late.order.at)))
         elif one_in := tie_one_in(self._judged):
             yield self._say("tie", one_in=self._count(one_in), **names)
         else:
             yield self._say("target missed" if target_x100 else "no cashout", **names)
+
+    def _of_draw(self, placed: BetPlaced) -> Iterator[str]:
+        """Limbo's and dice's, which the player aimed at a target."""
+        result = getattr(self._judged.outcome, "result_x100", None)
+        if result is not None and type(target := (placed.params or {}).get("target_x100")) is int:
+            figures = (self._figure(money.with_point(x100, 2)) for x100 in (result, target))
+            yield self._say("draw", **dict(zip(("result", "target"), figures, strict=True)))
 
     def _of_moves(self, outcome: ClimbOutcome, multiplier: Fraction) -> str:
         if lost := [move for move, won in outcome.moves if not won]:
@@ -95,6 +115,8 @@ class _Reply:
         due, paid = self._judged.due, self._history.paid
         if not self._history.is_closed:
             yield self._say("unsettled")
+            if due:
+                yield self._say("worth", amount=self._money(due))
         elif due is None:
             yield self._say("unknown", paid=self._money(paid))
         else:
@@ -124,12 +146,16 @@ class _Reply:
             yield self._say("wallet differs" if differs else "wallet agrees")
 
     def _assurance(self) -> Iterator[str]:
-        if self._report.findings:  # Those on its build, profile or game too.
-            yield self._say("faulty")
-        elif self._report.verdict is Verdict.VERIFIED:
+        basis, own = self._judged.basis, f"bet:{self._case.name}"
+        if self._report.verdict is Verdict.VERIFIED:
             yield self._say("verified")
-        if self._judged.basis is not Basis.SEED and not self._history.voided:
+        if any(f.subject == own or f.kind in _ON_THE_RESULT for f in self._report.findings):
+            yield self._say("faulty")
+        elif self._report.findings:
+            yield self._say("noted")
+        if basis is not Basis.SEED and not self._history.voided:
             yield self._say("not replayed")
+            yield from [self._say("not yet")] if basis is Basis.REPORT_FOR_NOW else []
 
     def _say(self, key: str, **facts: object) -> str:
         return PHRASES[key][list(LANGUAGES).index(self._language)].format(**facts)

@@ -18,7 +18,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     ),
     "cashed out": (
         "Your cashout counts at {at}, and the round ended at {bust}.",
-        "Su retirada cuenta en {at}, y la ronda terminó en {bust}.",
+        "Su orden de cobro cuenta en {at}, y la ronda terminó en {bust}.",
     ),
     "wrongly rejected": (
         "It reached us in time, and should not have been rejected.",
@@ -31,7 +31,8 @@ PHRASES: dict[str, tuple[str, str]] = {
     "too late": (
         "The round ended at {bust}. Your cashout reached our server {ms} ms after the last "
         "moment at which it could count.",
-        "La ronda terminó en {bust}. Su retirada llegó a nuestro servidor {ms} ms después del "
+        "La ronda terminó en {bust}. Su orden de cobro llegó a nuestro servidor {ms} ms "
+        "después del "
         "último instante en que podía contar.",
     ),
     "delay": (
@@ -51,7 +52,7 @@ PHRASES: dict[str, tuple[str, str]] = {
     ),
     "no cashout": (
         "The round ended at {bust}, and no valid cashout had reached our server by then.",
-        "La ronda terminó en {bust} sin que nuestro servidor hubiera recibido una retirada válida.",
+        "La ronda terminó en {bust} sin que nuestro servidor recibiera una orden de cobro válida.",
     ),
     "move lost": ("Your move number {step} lost.", "Su jugada número {step} perdió."),
     "moves won": (
@@ -75,7 +76,24 @@ PHRASES: dict[str, tuple[str, str]] = {
         "The most that one bet pays in this game is {cap}.",
         "El pago máximo por apuesta en este juego es de {cap}.",
     ),
-    "voided": ("The bet was cancelled.", "La apuesta fue anulada."),
+    "voided": (
+        "The bet was cancelled, and {amount} was refunded.",
+        "La apuesta fue anulada, y se le devolvieron {amount}.",
+    ),
+    "void reason": ("The reason on record is “{reason}”.", "El motivo registrado es «{reason}»."),
+    "draw": (
+        "The draw was {result}, against your target of {target}.",
+        "El sorteo dio {result}, frente a su objetivo de {target}.",
+    ),
+    "shown then": (
+        "Your screen showed {shown} when you pressed.",
+        "Su pantalla mostraba {shown} cuando pulsó.",
+    ),
+    "misreported": (
+        "The game reported your move number {step} wrongly.",
+        "El juego informó mal del resultado de su jugada número {step}.",
+    ),
+    "worth": ("As it stands, it is worth {amount}.", "Tal como está, vale {amount}."),
     "would have won": (
         "Had it stood, it would have paid {amount}.",
         "De haberse mantenido, habría pagado {amount}.",
@@ -116,15 +134,23 @@ PHRASES: dict[str, tuple[str, str]] = {
         "El registro de su monedero no coincide con estos importes, y lo estamos investigando.",
     ),
     "verified": (
-        "We replayed this bet from its seed, which was fixed before you played, "
-        "and found no fault.",
+        "We replayed this bet from its seed, which was fixed before you played, and the payment "
+        "is right.",
         "Hemos reproducido esta apuesta a partir de su semilla, fijada antes de que usted jugara, "
-        "y no hemos encontrado ningún fallo.",
+        "y el pago es correcto.",
     ),
     "faulty": (
-        "Our checks found a fault that concerns this bet, and it is on our record.",
-        "Nuestras comprobaciones detectaron un fallo que afecta a esta apuesta, y ha quedado "
+        "Our checks found a fault in how this bet was handled, and it is on our record.",
+        "Nuestras comprobaciones detectaron un fallo en la gestión de esta apuesta, y ha quedado "
         "registrado.",
+    ),
+    "noted": (
+        "Separately, we have an open query about this game's records.",
+        "Aparte de esto, tenemos una revisión abierta sobre los registros de este juego.",
+    ),
+    "not yet": (
+        "Its result can be confirmed once its seed is revealed.",
+        "Su resultado podrá confirmarse cuando se revele su semilla.",
     ),
     "not replayed": (
         "This rests on the game's own record: the result has not been confirmed from its seed.",
@@ -135,6 +161,11 @@ PHRASES: dict[str, tuple[str, str]] = {
     "partly_upheld": ("We uphold your complaint in part.", "Estimamos en parte su reclamación."),
     "rejected": ("We do not uphold your complaint.", "Desestimamos su reclamación."),
     "owed": ("We owe you {amount}.", "Le debemos {amount}."),
+    "owed anyway": ("Even so, we owe you {amount}.", "Aun así, le debemos {amount}."),
+    "awarded": (
+        "We have decided to pay you a further {amount}.",
+        "Hemos decidido abonarle {amount} adicionales.",
+    ),
     "closing": (
         "If you disagree, you may ask us for this bet's evidence pack, which anyone can check, and "
         "take your complaint to an independent adjudicator.",

@@ -78,7 +78,7 @@ class Command(AuditCommand):
             self.terminal.say(f"Wrote {name}, as at the checkpoint {checkpoint}.")
 
     def _show(self, ledger: Ledger, table: tables.Table) -> None:
-        currencies = queries.currencies(ledger)
+        currencies = table.currencies or queries.currencies(ledger)
         self.terminal.say(table.title, "bold")
         self.terminal.table(
             [column.label + ">" * column.is_figure for column in table.columns],

@@ -8,7 +8,7 @@ from ledger.core.errors import Refusal
 
 
 class Command(RoundbookCommand):
-    help = "Serve the API; with no REDIS_URL, run the jobs as well"
+    help = "Serve the console and the API; with no REDIS_URL, run the jobs too"
     examples = """
         roundbook serve                             # then open http://127.0.0.1:8000/
         ROUNDBOOK_URL=https://roundbook.example.com roundbook serve --host 0.0.0.0
