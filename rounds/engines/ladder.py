@@ -5,12 +5,15 @@ from typing import Annotated
 from rounds.core.events import MoveMade
 from rounds.core.money import hundredths, times
 from rounds.core.seeds import Draws, Stream
-from rounds.core.values import MAX_INTEGER, integer
+from rounds.core.values import integer
 from rounds.engines.climbing import Climbing
 from rounds.engines.interface import Step
 from rounds.engines.odds import Strategy
 from rounds.engines.params import Choices
 from rounds.engines.working import digest_steps, draw_text
+
+# At ×100 a step this gives 4,000 digits, and Python prints no integer of more than 4,300.
+_MOST_STEPS = 2000
 
 
 class Ladder(Climbing, frozen=True, kw_only=True):
@@ -34,7 +37,7 @@ class Ladder(Climbing, frozen=True, kw_only=True):
 
 class Flips:
     def __init__(self, rules: Ladder, draws: Draws | None) -> None:
-        self.most_steps = rules.max_steps or MAX_INTEGER
+        self.most_steps = rules.max_steps or _MOST_STEPS
         self._step_x100 = rules.step_x100
         self._draws = draws
         self._faces: list[int] = []

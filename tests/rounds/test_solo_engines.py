@@ -18,7 +18,7 @@ from rounds.engines.limbo import Limbo
 from rounds.engines.odds import Strategy
 from rounds.engines.registry import check_rules, load_engine
 from rounds.engines.table_rows import Row, read_rows
-from tests.support.scripts import START
+from tests.support.scripts import START, SoloScript
 from tests.support.shared import vectors
 
 KENO = {"paytables": {"classic": {"1": ["0", "3.96"], "2": ["0", "1.9", "4.5"]}}}
@@ -253,3 +253,18 @@ def test_a_profiles_tables_are_limited_together(monkeypatch):
 
     assert len(engine("a", "a").rows) == 2
     assert "more than 3 rows in all" in engine("a", "b").reason
+
+
+def test_a_ladder_with_no_top_is_followed_only_so_far(book, command):
+    ladder = SoloScript("ladder")
+    wins = [ladder.move(step, 0, ms=step) for step in range(1, 2200)]
+    book.audit(
+        *ladder.certified({"step_x100": 10_000}),
+        ladder.commitment(),
+        ladder.bet(stake=10**38 - 1),
+        *wins,
+        ladder.accepted(200, 40_000),
+        ladder.settled(1),
+    )
+    assert book.verdict("b") == "faulty"
+    assert "past the last that the game allows, 2000" in command("replay", "--bet", "b").out
