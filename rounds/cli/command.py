@@ -43,6 +43,7 @@ class FileCommand(RoundbookCommand):
         add("--encoding", metavar="NAME", help="such as windows-1251")
         add("--sheet", metavar="NAME", help="of a workbook with several tables")
         add("--as-written", action="store_true", help="1.2E+17 and the like are the true values")
+        add("--uneven-rows", action="store_true", help="rows drop or add empty cells at their end")
 
     def conventions(self, options: Namespace) -> Conventions:
         try:

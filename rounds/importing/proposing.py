@@ -23,6 +23,8 @@ from rounds.readers.times import read_moment
 _ROWS_SAMPLED = 200
 _MOST_VALUES_LISTED = 20
 _IN_SMALLEST_UNITS = re.compile(r"cents?$|minor|x100$")
+_MINUS = re.compile(r"[^0-9]*[-−(]")
+_POSITIVE = 'sign = "positive"'
 _QUESTIONS = {
     "--dates": '# dates = "dmy"   # TO DO: or mdy, unix, unix-ms or serial.',
     "--zone": '# zone = "Europe/Malta"   # TO DO: the times have no offset.',
@@ -75,6 +77,8 @@ class _Draft:
         for name, value in asdict(self._conventions).items():
             if isinstance(value, str):
                 yield f"{name} = {_toml(value)}"
+            elif value is True:
+                yield f"{name} = true"
         # The zone comes up only once the date can be read.
         dated = [
             replace(self._conventions, dates=form) for form in (self._conventions.dates, "dmy")
@@ -141,19 +145,24 @@ class _Draft:
         kinds = self._kinds()
         if "transaction" in self._roles:
             yield self._line("id", "transaction")
-        is_signed = any(cell.strip().startswith("-") for cell in self._cells("amount"))
         yield from self._event("bet.placed")
         yield self._when("movement", kinds.get("debit", []))
-        yield from self._placed(
-            self._line("stake", "amount", options=["negate = true"] * is_signed)
-        )
+        yield from self._placed(self._debited_stake(kinds.get("debit", [])))
         yield from self._event("bet.settled")
         yield self._when("movement", kinds.get("credit", []))
-        yield self._line("payout", "amount")
+        yield self._line("payout", "amount", options=[_POSITIVE])
         if "rollback" in kinds:
             yield from self._event("bet.voided")
             yield self._when("movement", kinds["rollback"])
-            yield self._line("refund", "amount")
+            yield self._line("refund", "amount", options=[_POSITIVE])
+
+    def _debited_stake(self, debits: list[str]) -> str:
+        """By most of the debits, since an odd one may be a reversal, which is to be refused."""
+        movement, amount = (heading_key(self._roles[role]) for role in ("movement", "amount"))
+        cells = [r.get(amount, "") for r in self._rows if r.get(movement, "").strip() in debits]
+        is_signed = 2 * sum(bool(_MINUS.match(cell)) for cell in cells) > len(cells)
+        options = ['sign = "negative"', "negate = true"] if is_signed else [_POSITIVE]
+        return self._line("stake", "amount", options=options)
 
     def _kinds(self) -> dict[str, list[str]]:
         found = self._values("movement", MOVEMENTS)

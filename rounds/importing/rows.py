@@ -40,7 +40,7 @@ def repeated(headings: Iterable[str]) -> set[str]:
 
 
 def _table_row(keys: Sequence[str], cells: Sequence[str]) -> Row:
-    return dict.fromkeys(keys, "") | dict(zip(keys, cells, strict=False))
+    return dict(zip(keys, cells, strict=True))
 
 
 def _json_row(content: object) -> Row:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, time
 from decimal import Decimal
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -13,6 +14,7 @@ from rounds.core.values import MAX_NESTING, Flag
 from rounds.importing.conditions import value_key
 from rounds.importing.templates import Template
 from rounds.readers.cells import AMOUNTS, OBJECTS, Path, is_text
+from rounds.readers.headers import heading_key
 
 
 def _read_value(value: object) -> object:
@@ -41,7 +43,7 @@ def _read_renamed(value: object) -> dict[str, str]:
 _Value = Annotated[object, Kind(_read_value)]
 
 
-class Source(msgspec.Struct, frozen=True, kw_only=True):
+class Source(msgspec.Struct, frozen=True, kw_only=True, dict=True):
     """Where one field comes from, and what is done to it on the way."""
 
     value: _Value
@@ -52,6 +54,7 @@ class Source(msgspec.Struct, frozen=True, kw_only=True):
     pseudonym: Flag = False
     whole: Flag = False
     round: Literal["down", "nearest"] | None = None
+    sign: Literal["positive", "negative"] | None = None  # Of `value`, as it is written.
     add: _Value | None = None
     negate: Flag = False
 
@@ -59,6 +62,10 @@ class Source(msgspec.Struct, frozen=True, kw_only=True):
     def headings(self) -> list[str]:
         values = (self.value, self.otherwise, self.add)
         return [h for value in values if isinstance(value, Template) for h in value.headings]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(heading_key, self.headings))
 
 
 def is_amount(path: Path) -> bool:
@@ -104,6 +111,8 @@ def _check_options(path: Path, source: Source) -> None:
         raise Invalid("must be text or a whole number")
     if (source.add is not None or source.negate) and not is_amount(path):
         raise Invalid("is no amount, so it takes neither add nor negate")
+    if source.sign and not is_amount(path):
+        raise Invalid("is no amount, so it takes no sign")
     if (source.whole or source.round) and not (is_amount(path) or is_multiplier(path)):
         raise Invalid("is no amount or multiplier, so it takes neither whole nor round")
     if source.pseudonym and not (is_text(path) or path[0] == "meta"):

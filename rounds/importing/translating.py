@@ -1,7 +1,7 @@
 """From one row of an export, through a map, to its events."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -26,6 +26,12 @@ _REQUIRED = {name: {(field,) for field in required(form)} for name, form in EVEN
 _CURRENCY, _CLIENT_SEED = ("currency",), ("client_seed",)
 
 
+class _Reading(NamedTuple):
+    cells: list[tuple[str | None, type]]  # A `Numeral` is not read as the same text would be.
+    currency: str | None
+    value: object
+
+
 class Translator:
     def __init__(
         self,
@@ -40,6 +46,7 @@ class Translator:
         self._map, self._places, self._pseudonym_of = map_, places, pseudonym_of
         self._conventions = conventions
         self._trusting = replace(conventions, as_written=True)
+        self._latest: dict[tuple[Path, int], _Reading] = {}
         mapped = map_.headings
         unmapped = [
             heading for heading in headings if heading and heading_key(heading) not in mapped
@@ -86,8 +93,21 @@ class Translator:
         return isinstance(template, Template) and template.cells(row) == [""]
 
     def _field(self, path: Path, source: Source, row: Row, currency: Any) -> object:
+        """Most fields are as they were in the event before, and are not read again."""
+        cells = [((cell := row.get(key)), type(cell)) for key in source.keys]
+        latest = self._latest.get(place := (path, id(source)))
+        if latest and latest.cells == cells and latest.currency == currency:
+            return latest.value
+        value = self._read(path, source, row, currency)
+        if not isinstance(value, dict):  # Which another column may add to.
+            self._latest[place] = _Reading(cells, currency, value)
+        return value
+
+    def _read(self, path: Path, source: Source, row: Row, currency: Any) -> object:
         try:
             value = self._value(path, source, source.value, row, currency)
+            if value and source.sign:
+                _check_sign(value, source.sign)
             if value is not None and source.add is not None:
                 if (added := self._value(path, source, source.add, row, currency)) is None:
                     raise Invalid("what is to be added is empty")
@@ -143,6 +163,14 @@ def _check_headings(map_: Map, headings: Sequence[str]) -> None:
         )
     if twice := sorted(repeated(headings) & map_.headings.keys()):
         raise Unreadable(f"The file has the column {quote(map_.headings[twice[0]])} twice")
+
+
+def _check_sign(amount: int, expected: str) -> None:
+    if (found := "positive" if amount > 0 else "negative") != expected:
+        raise Invalid(
+            f"the amount is {found}, but the map expects it {expected}; "
+            "if the export always writes it so, change the map's sign and negate"
+        )
 
 
 def _columns(source: Source) -> str:

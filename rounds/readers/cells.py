@@ -48,6 +48,7 @@ def is_absent(cell: str, path: Path) -> bool:
     return (cell if path[0] in FREE_TEXT else cell.strip()).lower() in ("", "null")
 
 
+@lru_cache(maxsize=1024)
 def is_text(path: Path) -> bool:
     """Whether the field is a name or free text, which is kept as it was written."""
     return len(path) == 1 and path[0] in _TEXTS and not path[0].endswith("_x100")
@@ -136,12 +137,10 @@ class _Column(NamedTuple):
         )
 
     def _looks_mangled(self, text: str) -> bool:
-        patterns = [_MANGLED]
-        if self.path[0] in _IDS:
-            patterns += [_FORMATTED_ID] + [_POINTED_THOUSANDS] * (
-                self.conventions.decimal == "comma"
-            )
-        return any(pattern.fullmatch(text) for pattern in patterns)
+        if _MANGLED.fullmatch(text):
+            return True
+        is_grouped = self.conventions.decimal == "comma" and _POINTED_THOUSANDS.fullmatch(text)
+        return self.path[0] in _IDS and bool(is_grouped or _FORMATTED_ID.fullmatch(text))
 
 
 def _flag(cell: str) -> object:

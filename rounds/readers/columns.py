@@ -44,7 +44,7 @@ class Columns:
     def fields(self, row: Sequence[str]) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         for position, path, read in self._columns:
-            if position >= len(row) or is_absent(cell := row[position], path):
+            if is_absent(cell := row[position], path):
                 continue
             try:
                 if read is None:
@@ -55,7 +55,7 @@ class Columns:
                 raise Invalid(f"In the column {column}: {invalid}") from None
         # An empty cell is absent, but a seed and nonce show that an empty client seed was meant.
         place = self._client_seed
-        if "seed" in fields and "bet" in fields and place >= 0 and not any(row[place : place + 1]):
+        if "seed" in fields and "bet" in fields and place >= 0 and not row[place]:
             fields["client_seed"] = ""
         return fields
 

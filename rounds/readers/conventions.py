@@ -83,6 +83,7 @@ class Conventions(msgspec.Struct, frozen=True, kw_only=True):
     encoding: Annotated[str, Kind(_read_encoding)] | None = None
     sheet: Name | None = None
     as_written: Flag = False  # What looks mangled by a spreadsheet is not.
+    uneven_rows: Flag = False  # Rows differ from the header only by empty cells at their end.
     ignore_columns: Names = ()
 
     @classmethod

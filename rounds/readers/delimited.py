@@ -40,12 +40,13 @@ def find_layout(head: bytes, score: Score) -> Layout | None:
     return layout
 
 
-def open_table(chunks: Iterable[bytes], layout: Layout) -> Document:
+def open_table(chunks: Iterable[bytes], layout: Layout, *, may_be_uneven: bool) -> Document:
     rows = _rows(_Lines(chunks, layout.lines_above), layout)
     line, header, _ = next(rows)
     if not isinstance(header, list):
         raise Unreadable(f"In the header: {header}", line)
-    return Document("table", under(header, rows), header, layout.delimiter)
+    records = under(header, rows, may_be_uneven=may_be_uneven)
+    return Document("table", records, header, layout.delimiter)
 
 
 def _rows(source: "_Lines", layout: Layout) -> Iterator[Record]:

@@ -23,7 +23,7 @@ from rounds.readers.xlsx import ZIP_MAGIC, open_workbook
 
 # A bad first line of JSON Lines, or a table's title, may begin with a bracket too.
 _BAD_FIRST_LINE = re.compile(
-    rb"""\[\s*\[                             # as no array of events does
+    rb"""\[[ \t]*\[                          # as no array of events does
        | \[[^\r\n]*[^\s,][ \t]*[\r\n]\s*\{   # with no comma before the next line's object
        | \[[A-Za-z0-9][^\r\n,]*\]            # a log's [INFO] or [12:00]
     """,
@@ -85,7 +85,7 @@ def open_file(
     if _INDENTED_OBJECT.match(start):
         return Document("array", indented_records(chunks))
     if layout := _table_layout(head, score):
-        return without_reasons(open_table(chunks, layout))
+        return without_reasons(open_table(chunks, layout, may_be_uneven=conventions.uneven_rows))
     return Document("lines", line_records(chunks))
 
 

@@ -49,14 +49,28 @@ def no_header() -> Unreadable:
     return Unreadable(f"No header was found in the first {MOST_LINES_ABOVE_HEADER + 1} lines")
 
 
-def under(header: Sequence[str], records: Iterable[Record]) -> Iterator[Record]:
-    """Leaves out empty rows, and the header where exports were joined end to end."""
-    again = list(header[1:])
+def under(
+    header: Sequence[str], records: Iterable[Record], *, may_be_uneven: bool = True
+) -> Iterator[Record]:
+    """Rows as wide as the header, less empty ones and the header where exports were joined."""
+    again, width = list(header[1:]), len(header)
     for line, cells, original in records:
         if not isinstance(cells, list):
             yield line, cells, original
-        elif any(map(str.strip, cells[len(header) :])):
-            cause = f"The row has {len(cells)} cells, but the header has {len(header)}"
+        elif any(map(str.strip, cells[width:])):
+            yield line, Invalid(_other_width(cells, width)), original
+        elif not any(map(str.strip, cells)) or cells[1:] == again:
+            continue
+        elif len(cells) == width or may_be_uneven:
+            even = cells[:width] + [""] * (width - len(cells))
+            yield line, even, even
+        else:  # Nothing shows where the cell was lost or gained.
+            cause = (
+                f"{_other_width(cells, width)}, so some may be in the wrong column; "
+                "if rows only drop or add empty cells at their end, pass --uneven-rows"
+            )
             yield line, Invalid(cause), original
-        elif any(map(str.strip, cells)) and cells[1:] != again:
-            yield line, cells, original
+
+
+def _other_width(cells: Sequence[str], width: int) -> str:
+    return f"The row has {len(cells)} cell{'s' * (len(cells) > 1)}, but the header has {width}"

@@ -1,7 +1,7 @@
 """Splits a JSON array into its items without holding it. An item's "line" is its position."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from rounds.readers.chunks import CutShort
 from rounds.readers.items import MAX_LINE_BYTES, Item, Record, as_items, json_record
@@ -9,6 +9,10 @@ from rounds.readers.items import MAX_LINE_BYTES, Item, Record, as_items, json_re
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _TO_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|%s)*+' % _STRING, re.DOTALL)
 _TO_NEXT_BRACKET_OR_COMMA = re.compile(rb'(?:[^"\[\]{},]++|%s)*+' % _STRING, re.DOTALL)
+_TO_NEXT_BRACKET_COMMA_OR_LINE = re.compile(rb'(?:[^"\[\]{},\r\n]++|%s)*+' % _STRING, re.DOTALL)
+_FIRST_LINE = re.compile(rb"\s*+[^\r\n]*+")
+
+_RUNAWAY_DEPTH = 100  # No sound item leaves so many brackets open on its first line.
 
 
 def read_json_array(chunks: Iterable[bytes]) -> Iterator[Item]:
@@ -47,6 +51,8 @@ class _Splitter:
         while mark := self._next_mark(_TO_NEXT_BRACKET if depth else _TO_NEXT_BRACKET_OR_COMMA):
             if mark in b"[{":
                 depth += 1
+                if depth == _RUNAWAY_DEPTH:
+                    depth = yield from self._follow_runaway()
             elif depth:
                 depth -= 1
             elif mark in b",]":
@@ -56,7 +62,10 @@ class _Splitter:
                     return self._expect_end()
         if depth == 0 and (item := self._buffer[self._item_start :].strip()).endswith(b"}"):
             yield None if self._overflowed else item
-        raise CutShort("The JSON array never ends: from here, its brackets or quotes do not pair")
+        raise CutShort(
+            "The JSON array never ends: from here, its brackets or quotes do not pair, "
+            "so the rest was not read"
+        )
 
     def objects(self) -> Iterator[bytes | None]:
         depth = 0
@@ -66,7 +75,26 @@ class _Splitter:
                 item = self._take_item()
                 yield None if item is None else item + mark
         if self._overflowed or self._buffer[self._item_start :].strip():
-            raise CutShort("From here, the JSON's brackets or quotes do not pair")
+            raise CutShort(
+                "From here, the JSON's brackets or quotes do not pair, so the rest was not read"
+            )
+
+    def _is_on_first_line(self) -> bool:
+        start = _FIRST_LINE.match(self._buffer, self._item_start, self._position)
+        return not self._overflowed and start is not None and start.end() == self._position
+
+    def _follow_runaway(self) -> Generator[bytes | None, None, int]:
+        """To the item's end, which may be a comma that ends its first line. Returns the depth."""
+        depth, previous, is_one_line = _RUNAWAY_DEPTH, b"", self._is_on_first_line()
+        while depth and (mark := self._next_mark(_TO_NEXT_BRACKET_COMMA_OR_LINE)):
+            if mark in b"\r\n" and is_one_line and previous == b",":
+                item = self._take_item()
+                yield item and item.removesuffix(b",")
+                return 0
+            is_one_line = is_one_line and mark not in b"\r\n"
+            depth += (mark in b"[{") - (mark in b"]}")
+            previous = mark
+        return depth
 
     def _next_mark(self, skip: re.Pattern[bytes]) -> bytes:
         """The next bracket or comma outside a string; empty at the end of the file."""

@@ -2,8 +2,6 @@
 
 import re
 from decimal import Decimal
-from fractions import Fraction
-from math import floor
 from typing import Literal
 
 from rounds.core.forms import Invalid, quote
@@ -64,12 +62,14 @@ def read_units(
             f"{quote(cell)} has lost digits in a spreadsheet; export the column again as text "
             "or, if the number is exact, pass --as-written"
         )
-    exact: Fraction = Fraction(number) * 10**places
-    if exact.denominator != 1 and rounding is None:
+    numerator, denominator = number.as_integer_ratio()
+    scaled: int = abs(numerator) * 10**places
+    units, rest = divmod(scaled, denominator)
+    if rest and rounding is None:
         allowed = f"has more than {places} decimal places" if places else "is not a whole number"
         raise Invalid(f"{quote(cell)} {allowed}")
-    units = floor(abs(exact) + (Fraction(1, 2) if rounding == "nearest" else 0))
-    return -units if exact < 0 else units
+    units += rounding == "nearest" and 2 * rest >= denominator
+    return -units if numerator < 0 else units
 
 
 def _reading(text: str, notation: re.Pattern[str]) -> Decimal | None:

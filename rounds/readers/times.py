@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from fractions import Fraction
+from functools import lru_cache
 
 from rounds.core.forms import Invalid, quote
 from rounds.core.values import read_time
@@ -13,6 +14,7 @@ SERIAL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (a spreadsheet's times hav
 
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECONDS = {"unix": 10**6, "unix-ms": 10**3}
+_ORDERS = ("dmy", "mdy", "ymd")
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     name[:length]: number for number, name in enumerate(_NAMES.split(), 1) for length in (3, 4, 9)
@@ -27,6 +29,8 @@ _WRITTEN = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _MIDNIGHT_BEFORE_A_TIME = re.compile(r" 00:00:00\.000(?=[ T][0-9])")
+_YEAR_FIRST = re.compile(r"[0-9]{4}[-/. ]")
+_YEAR_DAY_MONTH = re.compile(r"%Y.*%d.*%m")
 _NUMBER = re.compile(r"[0-9]{1,20}([.,][0-9]{1,20})?(E\+[0-9])?")
 
 
@@ -34,9 +38,10 @@ def read_moment(cell: str, conventions: Conventions) -> str:
     """As an event has it: RFC 3339, with an offset."""
     # A workbook's date alone comes with a midnight, which a map may have joined to a time.
     text = _MIDNIGHT_BEFORE_A_TIME.sub("", " ".join(cell.split()))
-    with suppress(Invalid):
-        read_time(text)
-        return text
+    if _YEAR_FIRST.match(text) and _allows_year_first(conventions.dates):
+        with suppress(Invalid):
+            read_time(text)
+            return text
     try:
         moment = _moment(text, conventions)
         return (moment if moment.tzinfo else _in_zone(moment, conventions)).isoformat()
@@ -56,14 +61,22 @@ def _moment(text: str, conventions: Conventions) -> datetime:
     if form and form not in DATE_FORMS:
         with suppress(ValueError):
             return datetime.strptime(text, form)  # noqa: DTZ007
-    if _NUMBER.fullmatch(text):
+    elif _NUMBER.fullmatch(text):
         return _counted(text, form)
+    # To read it some other way would hide that the stated form is wrong for the other rows too.
+    if form and form not in _ORDERS and not (_YEAR_FIRST.match(text) and _allows_year_first(form)):
+        raise Invalid(f"is not a time in the stated form, {quote(form)}; check --dates")
     if not (match := _WRITTEN.fullmatch(text.lower())):
         raise Invalid("is not a time in a known form; give its pattern with --dates")
     day = _day(match.group(2, 3, 4), form)
     if match["hour"] is None:
         raise Invalid("has no time of day; to take it as midnight, give its pattern with --dates")
     return datetime.fromisoformat(f"{day}T{_clock(match)}{_offset(match)}")
+
+
+def _allows_year_first(form: str | None) -> bool:
+    """Year, month and day is how a workbook gives its dates, whatever its text has."""
+    return not (form and _YEAR_DAY_MONTH.search(form))
 
 
 def _counted(text: str, form: str | None) -> datetime:
@@ -78,8 +91,9 @@ def _counted(text: str, form: str | None) -> datetime:
     return moment
 
 
+@lru_cache(maxsize=64)  # A file has many rows for each day.
 def _day(parts: tuple[str, ...], form: str | None) -> date:
-    stated = form if form in ("dmy", "mdy", "ymd") else None
+    stated = form if form in _ORDERS else None
     if len(parts[0]) == 4 and parts[0].isdigit():
         orders = ["ymd"]
     elif len(parts[2]) == 4 and not (parts[0] + parts[1]).isdigit():

@@ -124,6 +124,62 @@ def test_a_column_is_recorded_only_if_it_is_asked_for():
     assert through(map_, rows, ledger="other")[0][0]["meta"] != plain["meta"]
 
 
+def test_a_missing_cell_does_not_make_the_balance_a_payout_even_when_sent_again():
+    rows, refused = [[*HEADER, "Balance"], ["b", "EUR", "150.00"]], io.BytesIO()
+    events, [reason] = through(PAYOUT, rows, refused_to=refused)
+    assert (events, "has 3 cells, but the header has 4" in reason) == ([], True)
+    assert through(PAYOUT, refused.getvalue())[0] == []
+    assert through(PAYOUT + "[file]\nuneven_rows = true", rows)[0][0]["payout"] == 15000
+
+
+def test_a_workbooks_row_may_end_early_and_so_may_be_sent_again():
+    book, refused = as_workbook([[*HEADER, "Note"], ["b", "bits", 1]]), io.BytesIO()
+    through(PAYOUT, book, refused_to=refused)
+    assert through(PAYOUT + "[decimals]\nbits = 2", refused.getvalue())[0][0]["payout"] == 100
+
+
+@pytest.mark.parametrize(
+    ("kind", "cell", "amounts"),
+    [
+        ("Debit", "1,00", [-100]),
+        ("Debit", "-1,00", []),
+        ("Debit", "(1,00)", []),
+        ("Credit", "0,00", [0]),
+        ("Credit", "-1,00", []),
+        ("Rollback", "-1,00", []),
+    ],
+)
+def test_a_posting_with_the_other_sign_is_refused(kind, cell, amounts):
+    header = "Transaction;Time (Malta);Account;Type;Game;Round;Amount;Currency"
+    log = f"{header}\nT;02.03.2026 10:14:30;4;{kind};Golden Reef;r;{cell};EUR\n".encode()
+    events, reasons = through(propose([log]).text, log)
+    assert [event["amount"] for event in events] == amounts
+    assert amounts or "is negative, but the map expects it positive" in reasons[0]
+
+
+@pytest.mark.parametrize(("usual", "odd"), [("1.00", "-2.00"), ("(1.00)", "2.00")])
+def test_a_proposal_expects_the_sign_of_most_debits(usual, odd):
+    rows = [["Bet ID", "Date", "User", "Game", "Ccy", "Type", "Amount"]] + [
+        [bet, "2026-03-01T10:00:00Z", "u", "g", "EUR", kind, cell]
+        for bet, kind, cell in [
+            ("a", "debit", usual),
+            ("b", "debit", usual),
+            ("c", "debit", odd),
+            ("a", "credit", "3.00"),
+        ]
+    ]
+    events, [reason] = through(propose([as_csv(rows)]).text.replace("# build", "build"), rows)
+    assert [event.get("stake") for event in events] == [100, 100, None]
+    assert "the map expects it" in reason
+
+
+def test_a_cell_like_the_one_above_is_still_read_by_its_own_currency_and_kind():
+    cells = [("EUR", 1), ("BTC", 1), ("BTC", 1.234), ("BTC", "1.234")]
+    records = [{"Bet": "b", "Currency": currency, "Win": win} for currency, win in cells]
+    events, _ = through(PAYOUT, json.dumps(records).encode(), decimal="comma")
+    assert [event["payout"] for event in events] == [100, 10**8, 1234 * 10**5, 1234 * 10**8]
+
+
 def test_a_missing_or_repeated_column_stops_the_whole_file():
     assert (
         "nearest is Won" in through(PAYOUT, [["Bet", "Currency", "Won"], ["b", "EUR", "1"]])[1][0]
@@ -159,6 +215,7 @@ def test_a_workbooks_refused_row_keeps_its_numbers_meaning():
         (SETTLED + "payout = 0.37", "in quotes"),
         (SETTLED + 'payout = "{Win"', "brace"),
         (PAYOUT + 'part = { value = "{Win}", negate = true }', "no amount"),
+        (PAYOUT + 'part = { value = "{Win}", sign = "positive" }', "takes no sign"),
         (PAYOUT.replace('currency = "{Currency}"', ""), "lacks currency"),
         (PAYOUT + 'source = { value = "{Bet}", pseudonym = true }', "also records it"),
         (EVERY + '[[events]]\ntype = "wallet.posted"\namount = "{Win}"', "lacks id"),

@@ -77,6 +77,30 @@ def test_a_bad_item_of_an_array_costs_only_itself(name):
     assert (len(drafts), number) == (2, 2)
 
 
+@pytest.mark.parametrize("start", [b"", b'{"meta":'])
+@pytest.mark.parametrize(
+    ("before", "end", "brackets", "chunk"),
+    [(1, b"\n", 200_000, 65536), (0, b"\r\n", 100, 1), (2, b" \r", 101, 7)],
+)
+def test_runaway_brackets_cost_only_their_line_of_an_array(start, before, end, brackets, chunk):
+    items = [GOOD.strip()] * before + [start + b"[" * brackets, GOOD.strip()]
+    drafts, [(number, _)] = read(b"[" + end + (b"," + end).join(items) + end + b"]", chunk)
+    assert (len(drafts), number) == (before + 1, before + 1)
+
+
+@pytest.mark.parametrize("gap", [b"", b"\n"])
+def test_nothing_inside_a_deep_item_is_taken_for_an_event(gap):
+    inner = (b"," + gap).join([GOOD.strip()] * 3)
+    deep = b'{"meta":' + gap + b"[" * 200 + inner + b"]" * 200 + b"}"
+    drafts, [(number, _)] = read(b"[" + b",".join([GOOD, deep, GOOD]) + b"]")
+    assert (len(drafts), number) == (2, 2)
+
+
+def test_runaway_brackets_in_an_array_on_one_line_are_said_to_cost_the_rest():
+    drafts, [(_, reason)] = read(b"[" + b",".join([GOOD.strip(), b"[" * 200, GOOD.strip()]) + b"]")
+    assert (len(drafts), "the rest was not read" in reason) == (1, True)
+
+
 def test_a_bad_row_is_named_by_its_first_line():
     table = as_table([mines.bet(client_seed="two\nlines"), mines.bet(stake="1.5"), mines.bet()])
     drafts, [(number, reason)] = read(table)
@@ -118,7 +142,22 @@ def test_an_open_quote_costs_only_its_own_row():
 def test_a_table_cut_off_in_its_last_row_does_not_record_half_an_amount():
     table = b"id,type,at,game,build,bet,payout,part\n1,bet.settled,2025-03-01T10:00:00Z,g,1,b,12"
     assert read(table) == ([], [(2, "The file ends in the middle of this row.")])
-    assert len(read(table + b"345\n")[0]) == 1
+    assert len(read(table + b"345,\n")[0]) == 1
+
+
+SETTLEMENTS = b"id,type,at,game,build,bet,payout,jackpot\n1,bet.settled,2025-03-01T10:00:00Z,g,1,b,"
+
+
+@pytest.mark.parametrize("end", [b"500\n", b"500,,\n"])
+def test_a_row_of_another_width_is_refused_unless_rows_are_said_to_be_uneven(end):
+    drafts, [(number, reason)] = read(SETTLEMENTS + end + b",,\n")
+    assert (drafts, number, "--uneven-rows" in reason) == ([], 2, True)
+    assert read(SETTLEMENTS + end, uneven_rows=True) == read(SETTLEMENTS + b"500,\n")
+
+
+def test_a_value_beyond_the_header_is_refused_even_among_uneven_rows():
+    drafts, [(_, reason)] = read(SETTLEMENTS + b"1,500,7\n", uneven_rows=True)
+    assert (drafts, reason) == ([], "The row has 9 cells, but the header has 8.")
 
 
 def test_a_client_seed_spelled_null_is_not_taken_for_an_empty_one():

@@ -35,7 +35,7 @@ class Command(FileCommand):
             self.terminal.json({"map": proposal.text, "shipped": proposal.shipped})
         else:
             self.terminal.write(proposal.text.encode())
-        fits = f"The shipped map {proposal.shipped} fits. " if proposal.shipped else ""
+        fits = f"The shipped map {proposal.shipped} fits the headings. " if proposal.shipped else ""
         self.terminal.remark(
             f"{fits}Nothing was recorded. Save this map, check it, and name it with --map."
         )
