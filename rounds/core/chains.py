@@ -47,8 +47,26 @@ class Chain:
         return 1 <= nonce <= self.commitment.length
 
     def proves(self, nonce: int, link: str) -> bool:
-        if not self.has_nonce(nonce):
-            return False
+        commitment, latest = self.commitment, self._proven_nonces[-1]
+        # Nearly every link is simply the next.
+        is_next = nonce - 1 == latest < commitment.length
+        if is_next and walk(link, 1, commitment.hashed_as) == self._proven[latest]:
+            self.hashings += 1
+            self._proven[nonce] = link
+            self._proven_nonces.append(nonce)
+            return True
+        return self.has_nonce(nonce) and self._proves_from_afar(nonce, link)
+
+    def true_link(self, nonce: int) -> str | None:
+        """A proven link also proves every earlier one."""
+        if not self.has_nonce(nonce) or nonce > self.latest_proven:
+            return None
+        if nonce not in self._proven:
+            later = self._proven_nonces[bisect_left(self._proven_nonces, nonce)]
+            self._learn(nonce, self._walk(self._proven[later], later - nonce))
+        return self._proven[nonce]
+
+    def _proves_from_afar(self, nonce: int, link: str) -> bool:
         position = bisect_left(self._proven_nonces, nonce)
         earlier = self._proven_nonces[position - 1]
         if nonce <= self.latest_proven and self._proven_nonces[position] - nonce <= nonce - earlier:
@@ -59,15 +77,6 @@ class Chain:
         self._false.add((nonce, link))
         insort(self._false_nonces, nonce)
         return False
-
-    def true_link(self, nonce: int) -> str | None:
-        """A proven link also proves every earlier one."""
-        if not self.has_nonce(nonce) or nonce > self.latest_proven:
-            return None
-        if nonce not in self._proven:
-            later = self._proven_nonces[bisect_left(self._proven_nonces, nonce)]
-            self._learn(nonce, self._walk(self._proven[later], later - nonce))
-        return self._proven[nonce]
 
     def _leads_to(self, earlier: int, nonce: int, link: str) -> bool:
         # A link that leads to a false one is false, so a swapped chain costs one long walk.

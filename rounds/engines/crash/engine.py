@@ -73,8 +73,9 @@ class Crash(Engine, frozen=True, kw_only=True):
         return self.targets if self.tie == "win" else self.targets[:-1]
 
     def bust_x100(self, link: Link) -> int:
-        uncapped = self.curve.bust_x100(self.curve.digest(link))
-        return min(uncapped, self.cap_x100 or uncapped)
+        curve, cap_x100 = self.curve, self.cap_x100
+        uncapped = curve.bust_x100(curve.digest(link))
+        return cap_x100 if cap_x100 and uncapped > cap_x100 else uncapped
 
     def bust_steps(self, link: Link) -> list[Step]:
         capped = f", at most the cap of {times(self.cap_x100)}" if self.cap_x100 else ""

@@ -36,15 +36,17 @@ class Scheme:
         self.shift = 0 if name in ("bustabit", "stake") else 1
         if name == "gamdom":
             self.scale, self.shift = Fraction(98), 2
+        self._scale_as_ratio = self.scale.as_integer_ratio()
         self.instant_one_in = {"bustabit-v1": 101, "roobet": instant_one_in, "gamdom": 100}.get(
             name
         )
         self.instant_x100 = 0 if name == "bustabit-v1" else 100
 
     def digest(self, link: Link) -> bytes:
+        value, hashed_as, salt = link
         if self.name == "bustabit":
-            return hmac.digest(link.salt.encode(), bytes.fromhex(link.value), "sha256")
-        return hmac.digest(link_bytes(link.value, link.hashed_as), link.salt.encode(), "sha256")
+            return hmac.digest(salt.encode(), bytes.fromhex(value), "sha256")
+        return hmac.digest(link_bytes(value, hashed_as), salt.encode(), "sha256")
 
     def bust_x100(self, digest: bytes) -> int:
         whole = int.from_bytes(digest)
@@ -55,10 +57,9 @@ class Scheme:
 
     def at(self, draw: int) -> int:
         """The bust for u = draw / 2**bits."""
-        whole, scale = 1 << self.bits, self.scale
-        return max(
-            100, self.shift + scale.numerator * whole // (scale.denominator * (whole - draw))
-        )
+        whole, (numerator, denominator) = 1 << self.bits, self._scale_as_ratio
+        bust_x100 = self.shift + numerator * whole // (denominator * (whole - draw))
+        return bust_x100 if bust_x100 > 100 else 100
 
     def chance_of_reaching(self, multiplier_x100: int) -> Fraction:
         """P(bust ≥ that multiplier), before any cap."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import prod
+from operator import getitem
 from typing import NamedTuple
 
 from rounds.engines.reels.grid import Cell, Columns
@@ -43,7 +44,7 @@ def on_lines(
     columns: Columns, paytable: Paytable, wilds: Collection[str], lines: Sequence[Sequence[int]]
 ) -> Iterator[Win]:
     for number, line in enumerate(lines, 1):
-        symbols = [column[row] for column, row in zip(columns, line, strict=True)]
+        symbols = list(map(getitem, columns, line))
         pays_x100, symbol, length = best_on_line(symbols, paytable, wilds)
         if pays_x100:
             yield Win(f"line {number}", symbol, length, list(enumerate(line[:length])), pays_x100)
