@@ -15,7 +15,7 @@ from audit.core.drift.departures import COLUMNS, WATCHES
 from audit.core.drift.monitor import Alarm, Budget, Monitor
 from audit.core.drift.reading import Reader
 from audit.core.episodes import DRIFT_METRICS, Episode
-from audit.guardrails import alerts, feed, standing
+from audit.guardrails import alerts, feed, simulations, standing
 from audit.models import SetAside, Snapshot, Watch
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
@@ -68,7 +68,8 @@ def _advance(ledger: Ledger, watch: Watch) -> bool:
     budget = Budget(
         settings.ROUNDBOOK_ROUNDS_PER_FALSE_ALARM, settings.ROUNDBOOK_BETS_PER_FALSE_ALARM
     )
-    monitor = Monitor(catalogue.profiles, budget, bytes(latest.state) if latest else None)
+    saved = bytes(latest.state) if latest else None
+    monitor = Monitor(catalogue.profiles, budget, saved, simulations.kept)
     if batch := feed.next_batch(watch, latest.through if latest else None):
         observations, through, is_last = batch
         for seen in observations:
@@ -97,7 +98,7 @@ def _rewind(watch: Watch) -> None:
 
 def _give_account(ledger: Ledger, watch: Watch, catalogue: Catalogue, alarm: Alarm) -> None:
     of_rounds = alarm.is_shared and COLUMNS[alarm.column].family.feature not in _OF_BETS
-    reader = Reader(catalogue.profiles, deepcopy(alarm.habits))
+    reader = Reader(catalogue.profiles, deepcopy(alarm.habits), simulations.kept)
     for most in _LOOK_BACK:
         played = feed.latest(watch, Round if of_rounds else Bet, alarm.placed_at, most)
         stretch = accounts.since_onset(alarm, reader, played)

@@ -3,9 +3,15 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from audit.core.drift import reading
 from audit.core.drift.prospects import Tabulated
+from audit.guardrails import simulations
 from rounds.core import money
-from rounds.engines.odds import Odds, Result
+from rounds.core.parsing import parse_event
+from rounds.engines.examples import examples
+from rounds.engines.odds import Odds, Result, Strategy
+from rounds.engines.registry import load_engine
+from tests.support.scripts import event
 
 
 @given(
@@ -20,3 +26,14 @@ def test_the_chance_of_a_payout_is_that_of_the_results_that_pay_it(multipliers, 
     prospect = Tabulated(Odds((Result(multiplier), 1) for multiplier in multipliers))
     chance = float(Fraction(paying, len(multipliers)))
     assert prospect.chance_from(payout, stake, None) == (chance, chance)
+
+
+def test_a_slot_is_simulated_once_for_all_processes(db, monkeypatch):
+    example = examples()["orchard-96"]
+    certificate = parse_event(event("profile.certified", 0, **example | {"game": "orchard"}))
+    asked = certificate, load_engine("reels", certificate.rules), Strategy({"mode": "ante"})
+    monkeypatch.setattr(reading, "FAST_PLAYS", 5000)
+    simulated = reading.simulate(*asked).weights
+    assert simulations.kept(*asked).weights == simulated
+    monkeypatch.delattr(reading, "simulate")
+    assert simulations.kept(*asked).weights == simulated

@@ -12,7 +12,7 @@ import numpy as np
 from audit.core.drift import attribution
 from audit.core.drift.departures import COLUMNS, MIXTURE, SPANS, WEIGHTS, Evidence
 from audit.core.drift.observations import MOST_SEGMENTS, Observation, Segment
-from audit.core.drift.reading import Habits, Read, Reader, streak_evidence
+from audit.core.drift.reading import Habits, Read, Reader, Simulator, simulate, streak_evidence
 from audit.core.drift.statistics import WHOLE_GAME, Saved, Statistics
 from audit.core.episodes import Account
 from rounds.core.catalogue import Profile
@@ -60,10 +60,14 @@ class _State(msgspec.Struct):
 
 class Monitor:
     def __init__(
-        self, profiles: Mapping[str, Profile], budget: Budget, saved: bytes | None = None
+        self,
+        profiles: Mapping[str, Profile],
+        budget: Budget,
+        saved: bytes | None = None,
+        simulator: Simulator = simulate,
     ) -> None:
         state = msgspec.msgpack.decode(saved, type=_State) if saved else _State()
-        self.reader = Reader(profiles, state.habits)
+        self.reader = Reader(profiles, state.habits, simulator)
         self.alarms = state.alarms
         self._budget = budget
         self._statistics = Statistics(state.statistics)

@@ -1,6 +1,6 @@
 """Turns one game's observations, in order, into readings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from math import ceil, inf, prod
 from typing import NamedTuple
@@ -24,13 +24,18 @@ from rounds.maths.simulation import Simulation
 
 # A slot with no exact odds is simulated, but only once it has been played enough to be worth it.
 SIMULATE_AFTER_PLAYS = 2000
-_FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 100_000
+FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 100_000
 _MOST_REMEMBERED = 4096
 _MOST_PROSPECTS = 256
 
-# These outlive a reader, which is made afresh for every batch.
-_simulated: dict[bytes, Odds] = {}
-_prospects: dict[bytes, Prospect] = {}
+Simulator = Callable[[ProfileCertified, Engine, Strategy], Odds]
+
+_prospects: dict[bytes, Prospect] = {}  # They outlive a reader, which lasts for one batch.
+
+
+def simulate(certificate: ProfileCertified, engine: Engine, strategy: Strategy) -> Odds:
+    simulation = Simulation(engine, strategy)
+    return simulation.run(FAST_PLAYS if simulation.is_fast else _PLAIN_PLAYS).odds
 
 
 class Habits(msgspec.Struct):
@@ -51,9 +56,12 @@ class Read(NamedTuple):
 
 
 class Reader:
-    def __init__(self, profiles: Mapping[str, Profile], habits: Habits) -> None:
+    def __init__(
+        self, profiles: Mapping[str, Profile], habits: Habits, simulator: Simulator = simulate
+    ) -> None:
         self.profiles = profiles
         self.habits = habits
+        self._simulator = simulator
         self._prospects: dict[object, Prospect] = {}
         self._reads: dict[object, Read | None] = {}
 
@@ -101,7 +109,10 @@ class Reader:
             if len(self._prospects) >= _MOST_REMEMBERED:
                 self._prospects.clear()
             self._prospects[key] = _prospect(
-                self.profiles[seen.profile], engine, Strategy(seen.params), may_simulate
+                self.profiles[seen.profile],
+                engine,
+                Strategy(seen.params),
+                self._simulator if may_simulate else None,
             )
         return self._prospects[key]
 
@@ -194,19 +205,21 @@ def _nearest_possible(prospect: Prospect, seen: Observation, won: int) -> int:
     return won if prospect.top == inf else min(won, ceil(seen.stake * prospect.top * (1 + 1e-12)))
 
 
-def _prospect(profile: Profile, engine: Engine, strategy: Strategy, may_simulate: bool) -> Prospect:
+def _prospect(
+    profile: Profile, engine: Engine, strategy: Strategy, simulator: Simulator | None
+) -> Prospect:
     certificate = profile.certificate
     claim = [certificate.engine, certificate.rules, certificate.rtp_percent]
-    key = encode([*claim, strategy.params, may_simulate])
+    key = encode([*claim, strategy.params, simulator is not None])
     if (prospect := _prospects.get(key)) is None:
         if len(_prospects) >= _MOST_PROSPECTS:
             _prospects.clear()
-        prospect = _prospects[key] = _work_out(certificate, engine, strategy, may_simulate)
+        prospect = _prospects[key] = _work_out(certificate, engine, strategy, simulator)
     return prospect
 
 
 def _work_out(
-    certificate: ProfileCertified, engine: Engine, strategy: Strategy, may_simulate: bool
+    certificate: ProfileCertified, engine: Engine, strategy: Strategy, simulator: Simulator | None
 ) -> Prospect:
     if isinstance(engine, External):
         declared = engine.modes.get(str(engine.mode_of(strategy.params)))
@@ -217,15 +230,8 @@ def _work_out(
         )
     if odds := engine.odds(strategy):
         prospect: Prospect = Tabulated(odds)
-    elif may_simulate:
-        if (
-            key := encode([certificate.engine, certificate.rules, strategy.params])
-        ) not in _simulated:
-            simulation = Simulation(engine, strategy)
-            _simulated[key] = simulation.run(
-                _FAST_PLAYS if simulation.is_fast else _PLAIN_PLAYS
-            ).odds
-        prospect = Simulated(_simulated[key], engine.exact_rtp(strategy))
+    elif simulator:
+        prospect = Simulated(simulator(certificate, engine, strategy), engine.exact_rtp(strategy))
     else:
         rtp = engine.exact_rtp(strategy)
         prospect = Prospect((0, 0) if rtp is None else (float(rtp), float(rtp)))
