@@ -43,13 +43,19 @@ def publish(
     journal.lock(ledger)
     findings.reconcile(
         ledger,
-        [(f"{docket.noun}:{row.name}", _game_of(row)) for row, _ in judged],
+        _may_have_findings(ledger, {(f"{docket.noun}:{r.name}", _game_of(r)) for r, _ in judged}),
         [finding for _, result in judged for finding in result.findings],
     )
     tallies.move(ledger, differences)
     changes = [(_game_of(row), earlier.get(row.id), new) for row, new in judgements]
     feed.note(ledger, changes)
     hours.mark(ledger, changes)
+
+
+def _may_have_findings(ledger: Ledger, subjects: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Where open findings are fewer than the subjects, it is quicker to read them all."""
+    known = list(findings.open_findings(ledger).values_list("subject", "game")[: len(subjects)])
+    return subjects.intersection(known) if len(known) < len(subjects) else subjects
 
 
 def _unjudged(bet: Bet, earlier: dict[int, Judgement]) -> BetJudgement:
