@@ -30,7 +30,7 @@ Series = Sequence[tuple[datetime, Sums]]
 
 MOST_DAYS_BY_HOUR = 3
 SEGMENTS_SHOWN = 12
-_FAST_PLAYS, _PLAIN_PLAYS = 1_000_000, 10_000  # Where a sheet is simulated, a second or so a mode.
+_FAST_PLAYS, _PLAIN_PLAYS = 200_000, 10_000  # Where a sheet is simulated, a second or so a mode.
 _sheets: dict[bytes, Figures] = {}
 
 

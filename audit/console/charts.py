@@ -99,7 +99,7 @@ def paired_bars(rates: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         {
             **rate,
             "bars": [scale.place(rate["observed"]), scale.place(rate["certified"])],
-            "is_outside": abs(rate["observed"] - rate["certified"]) > (rate["tolerance"] or 1),
+            "is_far_off": abs(rate["observed"] - rate["certified"]) > 2 * (rate["tolerance"] or 1),
         }
         for rate in rates
     ]

@@ -106,6 +106,7 @@ def test_support_settles_a_dispute(served, tmp_path):
         assert (checked["ok"], checked["verdict"]) == (True, "faulty")
 
         follow(page, "Open a dispute")
+        page.get_by_label("The player says").select_option("cashout")
         press(page, "Open the dispute")
         page.get_by_label("Note").fill(NOTE)
         press(page, "Add the note")

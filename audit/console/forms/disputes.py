@@ -8,7 +8,9 @@ from audit.disputes.records import COMPLAINTS, Outcome
 
 
 class Opening(Form):
-    complaint = forms.ChoiceField(label="The player says", choices=list(COMPLAINTS.items()))
+    complaint = forms.ChoiceField(
+        label="The player says", choices=[("", "Choose"), *COMPLAINTS.items()]
+    )
     text = fields.free_text("In their own words")
     received_at = fields.moment("Received", help_text="In your time zone. Empty for now.")
 

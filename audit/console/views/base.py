@@ -53,7 +53,7 @@ class Page(View):
 
     def admit(self) -> None:
         """Raises unless the user may see this page."""
-        mine = self.user.memberships.select_related("ledger__journal").order_by("ledger__name")
+        mine = self.user.memberships.select_related("ledger__journal").order_by("pk")
         self.memberships = list(mine)
         self.viewer = Viewer(self.memberships[0]) if self.memberships else None
 
