@@ -383,6 +383,7 @@ class Imported(Receipt):
     left_out = ListField(child=CharField(allow_blank=True), help_text="Columns that were not read.")
     remarks = ListField(child=CharField())
     first_events = ListField(child=DictField(), required=False, help_text="In a dry run.")
+    money = ListField(child=CharField(), required=False, help_text="In a dry run.")
     conflicting = RefusedLine(many=True, required=False, help_text="In a dry run.")
     refused_file = CharField(allow_blank=True, help_text="The refused rows, in base64.")
 

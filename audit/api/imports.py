@@ -73,7 +73,7 @@ class Proposals(LedgerView):
 
 def _described(outcome: Outcome) -> dict[str, Any]:
     names = ["rows", "skipped", "left_out", "remarks"]
-    names += ["first_events", "conflicting"] * isinstance(outcome, Preview)
+    names += ["first_events", "money", "conflicting"] * isinstance(outcome, Preview)
     return asdict(outcome.receipt) | {name: getattr(outcome, name) for name in names}
 
 

@@ -326,6 +326,7 @@ class Conventions(Strict):
     encoding = Name()
     sheet = Name()
     as_written = BooleanField(default=False)
+    uneven_rows = BooleanField(default=False)
 
 
 class ImportQuery(Conventions):

@@ -116,6 +116,8 @@ class FileCommand(RoundbookCommand):
         if preview.types:
             listed = ", ".join(f"{count:,} {name}" for name, count in preview.types.items())
             self.terminal.say(f"\nFrom {counted(preview.rows, 'row')}: {listed}.")
+        for line in preview.money:
+            self.terminal.say(line)
         self._list(preview.conflicting, preview.receipt.conflicts)
         self._show(preview, "This was a dry run. It would record", len(preview.receipt.refused))
 
@@ -147,6 +149,7 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
             "dry_run": True,
             "first_events": [Raw(encode(fields)) for fields in outcome.first_events],
             "types": outcome.types,
+            "money": outcome.money,
             "conflicting": outcome.conflicting,
         }
     return document

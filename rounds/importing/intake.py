@@ -17,6 +17,7 @@ from rounds.core.money import Currencies
 from rounds.core.stored import decode_event
 from rounds.importing.forecasting import Forecast
 from rounds.importing.screening import Offer, Outcome, Passed, Screening, Vet
+from rounds.importing.totals import Totals
 from rounds.readers.cells import AMOUNTS
 
 __all__ = ["Offer", "Outcome", "Preview", "preview", "record"]
@@ -30,6 +31,7 @@ class Preview(Outcome):
 
     first_events: list[dict[str, Any]] = field(default_factory=list)  # Amounts are strings.
     types: Counter[str] = field(default_factory=Counter)
+    money: list[str] = field(default_factory=list)  # Sums, to hold against the export's own.
     conflicting: list[dict[str, object]] = field(default_factory=list)  # As `receipt.refused`.
 
 
@@ -59,11 +61,14 @@ def preview(
     ledger = Ledger.objects.filter(name=ledger_name).first()
     declared, shown = queries.currencies(ledger) if ledger else Currencies(), Preview()
     passed = Screening(ledger_name, declared, vet, shown).passed(offer, refused_to)
+    totals = Totals(declared)
     with closing(Forecast(ledger)) as forecast:
         for batch in _batches(passed):
+            totals.add(each.event for each in batch)
             fates = forecast.fates([each.draft for each in batch])
             for each, (fate, stands) in zip(batch, fates, strict=True):
                 _count(shown, each, fate, stands)
+    shown.money = totals.in_words()
     return shown
 
 

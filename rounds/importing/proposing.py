@@ -22,7 +22,7 @@ from rounds.readers.times import read_moment
 
 _ROWS_SAMPLED = 200
 _MOST_VALUES_LISTED = 20
-_IN_SMALLEST_UNITS = re.compile(r"cents?$|minor|x100$")
+_IN_SMALLEST_UNITS = re.compile(r"cents?\W*$|\Wcents?\W|pence|minor|x100\W*$")
 _MINUS = re.compile(r"[^0-9]*[-−(]")
 _POSITIVE = 'sign = "positive"'
 _QUESTIONS = {
@@ -171,6 +171,9 @@ class _Draft:
     def _placed(self, stake: str) -> Iterator[str]:
         yield self._line("player", "player", options=["pseudonym = true"])
         yield stake
+        if heading := self._roles.get("funds"):
+            renamed = _with_options(_template(heading), ['rename = { No = "cash", Yes = "bonus" }'])
+            yield f"# funds = {renamed}   # TO DO: without this, all play counts as cash."
         if "target" in self._roles:
             yield self._line("params.target_x100", "target")
         if "mines" in self._roles:
@@ -203,16 +206,12 @@ class _Draft:
     ) -> str:
         heading = next((self._roles[role] for role in roles if role in self._roles), None)
         if heading is None:
-            return f"# {field} = {_toml(example)}   # TO DO: no column seems to hold it."
+            value = _with_options(_toml(example), options)
+            return f"# {field} = {value}   # TO DO: no column seems to hold it."
         self._used.add(heading)
         if _IN_SMALLEST_UNITS.search(heading_key(heading)):
             options = [*options, "whole = true"]
-        value = _template(heading)
-        return (
-            f"{field} = {{ value = {value}, {', '.join(options)} }}"
-            if options
-            else f"{field} = {value}"
-        )
+        return f"{field} = {_with_options(_template(heading), options)}"
 
     def _cells(self, role: str) -> list[str]:
         key = heading_key(self._roles[role]) if role in self._roles else None
@@ -225,6 +224,10 @@ class _Draft:
         for value in sorted(set(map(str.strip, self._cells(role))))[:_MOST_VALUES_LISTED]:
             found.setdefault(meanings.get(value_key(value), ""), []).append(value)
         return found
+
+
+def _with_options(value: str, options: Sequence[str]) -> str:
+    return f"{{ value = {value}, {', '.join(options)} }}" if options else value
 
 
 def _template(heading: str) -> str:

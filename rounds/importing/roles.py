@@ -12,7 +12,8 @@ _HEADINGS = {
     "transaction": "transactionid txnid txid transaction reference",
     "game": "game gamename gamecode gametitle title",
     "build": "build gameversion version",
-    "player": "playerid userid accountid customerid player username user account customer",
+    "player": "playerid userid accountid customerid player username user account customer "
+    "playeremail email",
     "currency": "currency currencycode ccy coin",
     "placed": "placedat placed bettime betdate createdat created starttime startedat started "
     "start timestamp datetime date time playdate at",
@@ -25,6 +26,7 @@ _HEADINGS = {
     "bust": "bust bustedat crashpoint crashedat crash",
     "cashout": "cashedout cashout cashedoutat cashoutmultiplier multiplier",
     "target": "autocashout target targetmultiplier",
+    "funds": "funds fundtype balancetype wallettype moneytype bonus isbonus bonusplay",
     "mines": "mines minescount",
     "seed": "serverseedhash hashedserverseed seedhash",
     "client_seed": "clientseed",

@@ -1,5 +1,6 @@
 """From one row of an export, through a map, to its events."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ from rounds.readers.numbers import Numeral, read_units
 
 _REQUIRED = {name: {(field,) for field in required(form)} for name, form in EVENT_TYPES.items()}
 _CURRENCY, _CLIENT_SEED = ("currency",), ("client_seed",)
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s.]+\.[^@\s]+")
 
 
 class _Reading(NamedTuple):
@@ -127,6 +130,10 @@ class Translator:
             return None
         if source.pseudonym:
             return self._pseudonym_of(read_name(text.strip()))
+        if path == ("player",) and _EMAIL.fullmatch(text.strip()):
+            raise Invalid(
+                "that is an email address, and could never be erased; set pseudonym = true"
+            )
         if is_amount(path):
             if not (source.whole or currency):
                 raise Invalid("the row has no currency")

@@ -12,7 +12,7 @@ from rounds.readers.items import Unreadable
 
 _FIELDS_BY_KEY = {heading_key(field): field for field in FIELDS}
 _ENVELOPE = ("id", "type", "at")
-_TRY_IMPORT = "for a table with columns of its own, use `roundbook import`"
+_TRY_IMPORT = "for a table with columns of its own, use `import` with a map"
 
 _fields_among, _envelope_among = among(FIELDS), among(_ENVELOPE)
 

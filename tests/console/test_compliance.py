@@ -194,6 +194,8 @@ def test_an_upload_cannot_put_right_what_a_game_server_reported(book, api, conso
     ]
     officer = console("compliance")
     page = officer.post("imports", "", file=io.BytesIO(as_lines(mends))).request["PATH_INFO"]
-    digest = re.search(r'name="previewed" value="(\w+)', officer.post(page, "preview").text)[1]
+    previewed = officer.post(page, "preview")
+    assert "Its stakes come to 1.00 EUR, the largest being 1.00 EUR." in text_of(previewed)
+    digest = re.search(r'name="previewed" value="(\w+)', previewed.text)[1]
     assert re.search("Recorded 2 .* Refused rows 2", officer.do(page, "record", previewed=digest))
     assert book.audit() == {("payout_wrong", "bet:b")}

@@ -289,3 +289,23 @@ def test_a_proposal_does_not_end_a_round_at_each_bets_own_time():
         "bust_x100": "{Crash point}",
     }
     assert 'open at "Held"?' in text
+
+
+@pytest.mark.parametrize(
+    "heading", ["Stake (cents)", "stake_cents", "Stake [cent]", "Stake (minor units)"]
+)
+def test_a_proposal_does_not_take_cents_for_euros(heading):
+    proposed = propose(
+        [as_csv([["Bet", "Currency", heading, "Win"], ["b", "EUR", "200", "1.50"]])]
+    ).text
+    assert f'stake = {{ value = "{{{heading}}}", whole = true }}' in proposed
+    assert 'payout = "{Win}"' in proposed
+
+
+def test_an_email_address_is_recorded_only_as_a_pseudonym():
+    placed = f'{EVERY}\n[[events]]\ntype = "bet.placed"\nstake = "{{Win}}"\n'
+    rows = as_csv([[*HEADER, "Mail"], ["b", "EUR", "1", "a@example.com"]])
+    events, [reason] = through(placed + 'player = "{Mail}"', rows)
+    assert (events, "set pseudonym = true" in reason, "a@example" in reason) == ([], True, False)
+    [event], _ = through(placed + 'player = { value = "{Mail}", pseudonym = true }', rows)
+    assert event["player"].startswith("p-")

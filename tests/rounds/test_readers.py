@@ -249,7 +249,7 @@ def test_a_file_that_inflates_out_of_all_measure_is_refused_whole(monkeypatch):
     [
         (b"\xd0\xcf\x11\xe0\xa1\xb1\n\n", "old or password-protected Excel"),
         (gzip.compress(gzip.compress(GOOD)), "gzipped twice"),
-        (b"Ticket,Wager\n1,2\n3,4\n", "use `roundbook import`"),
+        (b"Ticket,Wager\n1,2\n3,4\n", "use `import` with a map"),
         (b"id,type,at,ID\n1,2,3,4\n", 'the column "id" twice'),
     ],
 )

@@ -36,6 +36,7 @@ class Reading(Form):
     encoding = fields.name(help_text="--encoding")
     sheet = fields.name(help_text="--sheet")
     as_written = forms.BooleanField(label="1.2E+17 and the like are as written", required=False)
+    uneven_rows = forms.BooleanField(label="Rows are uneven", required=False)
     map = forms.CharField(
         label="Map of its columns",
         required=False,
