@@ -36,6 +36,7 @@ def exported(ledger: Ledger, by: str, subject: str, players: Iterable[str | None
 
 def restore_from_journal(ledger: Ledger) -> None:
     """Call with the journal locked."""
+    PlayerAccess.objects.filter(access__ledger=ledger).delete()
     Access.objects.filter(ledger=ledger).delete()
     for page in journal.read(ledger, Accessed):
         _apply(ledger, page)

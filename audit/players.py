@@ -11,7 +11,7 @@ from audit.listings import bets
 from audit.listings.listing import Wanted
 from audit.totals.lines import COLUMNS as OF_A_LINE
 from audit.totals.lines import judged, line_from
-from audit.totals.odds import KnowingReader
+from audit.totals.pricing import reader_of
 from ledger.core.errors import NotFound
 from ledger.models import Ledger
 from rounds import queries
@@ -61,7 +61,7 @@ def standing(ledger: Ledger, player: str, wanted: Wanted, most: int = LATEST_BET
     by_game: dict[str, list[Line]] = defaultdict(list)
     for game, _, line in played:
         by_game[game].append(line)
-    readers = {name: KnowingReader(c) for name, c in queries.catalogues(ledger, by_game).items()}
+    readers = {name: reader_of(c) for name, c in queries.catalogues(ledger, by_game).items()}
     whole = sums.together(sums.add_up(readers[game], lines) for game, lines in by_game.items())
     streaks = {
         game: luck.streaks(

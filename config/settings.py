@@ -101,6 +101,7 @@ CSRF_FAILURE_VIEW = "audit.console.views.errors.stale_form"
 _public = env.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("ROUNDBOOK_HOSTS")]
 ALLOWED_HOSTS += [_public.hostname] if _public.hostname else []
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if _public.hostname else []
 if _public.scheme == "https":
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = True

@@ -521,7 +521,7 @@ class Migration(migrations.Migration):
                 (
                     "access",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="seen",
                         to="audit.access",
                     ),

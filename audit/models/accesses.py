@@ -27,7 +27,7 @@ class Access(models.Model):
 
 
 class PlayerAccess(models.Model):
-    """Finds the accesses to one player."""
+    """Finds the accesses to one player. A cascade would have a rebuild load the whole log."""
 
-    access = models.ForeignKey(Access, models.CASCADE, related_name="seen")
+    access = models.ForeignKey(Access, models.DO_NOTHING, related_name="seen")
     player = NameField(db_index=True)

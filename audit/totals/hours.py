@@ -16,7 +16,7 @@ from audit.core.drift.reading import Reader
 from audit.core.sums import Line, Sums
 from audit.models import BetJudgement, DaySums, HourSums, Judgement, SumsBasis
 from audit.totals import bases, lines
-from audit.totals.odds import KnowingReader
+from audit.totals.pricing import reader_of
 from audit.totals.reading import ALL_DAYS, Window
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
@@ -123,7 +123,7 @@ def _days_of(rows: QuerySet[HourSums]) -> list[tuple[str, date]]:
 def _total_day(ledger: Ledger, game: str, day: date) -> None:
     # The marks are read first: whatever is loaded after them is at least as new.
     rows = list(of_day(ledger, game, day))
-    reader = KnowingReader(queries.catalogue(ledger, game))
+    reader = reader_of(queries.catalogue(ledger, game))
     fresh = [row for row in rows if row.stale_mark is not None]
     if not fresh:
         return

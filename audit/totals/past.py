@@ -22,7 +22,7 @@ from audit.core.traits import Trait, traits_of
 from audit.models import BetJudgement, HourSums, SetAside
 from audit.replay import loading
 from audit.totals import hours, reading
-from audit.totals.odds import KnowingReader
+from audit.totals.pricing import reader_of
 from audit.totals.reading import ALL_DAYS, Window
 from ledger import attachments
 from ledger.models import Ledger
@@ -134,7 +134,7 @@ class Past:
             return Sums(takings=sums.decode(row.sums).takings)
         ids = list(self._bets_of(row).values_list("id", flat=True))
         lines = filter(None, map(sums.line_of, self._judged(ids)))
-        return Sums(takings=sums.add_up(KnowingReader(self.catalogue(row.game)), lines).takings)
+        return Sums(takings=sums.add_up(reader_of(self.catalogue(row.game)), lines).takings)
 
     def _bets_of(self, row: HourSums) -> QuerySet[Bet]:
         return Bet.objects.filter(**hours.within(row), id__lt=id_for(self.ledger.pk, self.size))
