@@ -1,9 +1,11 @@
 """One player's totals, luck and streaks."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from audit.core import luck, sums, tables
+from audit.core.drift.reading import Reader
 from audit.core.sums import Line, Sums, Takings
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import Trait
@@ -46,57 +48,60 @@ class Standing(NamedTuple):
         return self._asdict() | {"totals": [tables.as_json(COLUMNS, row) for row in self.totals]}
 
 
+class _Played(NamedTuple):
+    game: str
+    verdict: str
+    line: Line
+
+
 def standing(ledger: Ledger, player: str, wanted: Wanted, most: int = LATEST_BETS) -> Standing:
     """Of their latest audited bets that fit. Test funds are left out."""
-    if not (
-        queries.is_storable(player) and bets.matching(ledger, {"player": player}).order_by("at")[:1]
-    ):
-        raise NotFound(f"There is no player {player!r} in the ledger {ledger.name}.")
-    theirs = judged(bets.matching(ledger, {**wanted, "player": player}))
-    theirs = theirs.exclude(judgement__funds="test")
-    columns = ("game", "judgement__verdict", *OF_A_LINE)
-    found = list(theirs.order_by("-at", "-id").values_list(*columns)[: most + 1])
-    played = [(game, verdict, line_from(*rest)) for game, verdict, *rest in reversed(found[:most])]
-
+    latest = _latest(ledger, player, wanted, most + 1)
+    played = latest[:most][::-1]
     by_game: dict[str, list[Line]] = defaultdict(list)
     for game, _, line in played:
         by_game[game].append(line)
-    readers = {name: reader_of(c) for name, c in queries.catalogues(ledger, by_game).items()}
+    readers = {name: reader_of(each) for name, each in queries.catalogues(ledger, by_game).items()}
     whole = sums.together(sums.add_up(readers[game], lines) for game, lines in by_game.items())
-    streaks = {
-        game: luck.streaks(
-            [t for each in lines if each.seen and (t := luck.trial_of(readers[game], each.seen))]
-        )
-        for game, lines in sorted(by_game.items())
-    }
-    nets: Counter[str] = Counter()
-    for *_, line in played:
-        if not line.traits & Trait.UNFINISHED:
-            nets[line.currency] += line.paid + line.jackpot - line.stake * (line.funds != "free")
-    finished = (line for *_, line in played if not line.traits & (Trait.VOID | Trait.UNFINISHED))
+    closed = [line for *_, line in played if not line.traits & Trait.UNFINISHED.value]
+    totals = (_totals(whole, currency, closed) for currency in sorted(whole.takings))
+    streaks = {game: _streaks(readers[game], by_game[game]) for game in sorted(by_game)}
+    decided = (line for line in closed if not line.traits & Trait.VOID.value)
     return Standing(
         player=player,
         bets=len(played),
-        is_whole=len(found) <= most,
-        verdicts=dict(Counter(verdict for _, verdict, _ in played if verdict)),
-        totals=[
-            row
-            for currency in sorted(whole.takings)
-            if (row := _totals(whole, currency, nets[currency]))
-        ],
-        longest_losing_run=luck.longest_run(line.paid < line.stake for line in finished),
+        is_whole=len(latest) <= most,
+        verdicts=dict(Counter(each.verdict for each in played)),
+        totals=list(filter(None, totals)),
+        longest_losing_run=luck.longest_run(line.paid < line.stake for line in decided),
         streaks={game: found for game, found in streaks.items() if found},
     )
 
 
-def _totals(whole: Sums, currency: str, net: int) -> Row | None:
+def _latest(ledger: Ledger, player: str, wanted: Wanted, most: int) -> list[_Played]:
+    """Newest first."""
+    any_bet = bets.matching(ledger, {"player": player}).order_by("at")[:1]
+    if not (queries.is_storable(player) and any_bet):
+        raise NotFound(f"There is no player {player!r} in the ledger {ledger.name}.")
+    theirs = judged(bets.matching(ledger, {**wanted, "player": player}))
+    theirs = theirs.exclude(judgement__funds="test").exclude(judgement__verdict=None)
+    rows = theirs.order_by("-at", "-id").values_list("game", "judgement__verdict", *OF_A_LINE)
+    return [_Played(game, verdict, line_from(*rest)) for game, verdict, *rest in rows[:most]]
+
+
+def _streaks(reader: Reader, lines: Iterable[Line]) -> dict[str, Any] | None:
+    trials = (luck.trial_of(reader, line.seen) for line in lines if line.seen)
+    return luck.streaks(list(filter(None, trials)))
+
+
+def _totals(whole: Sums, currency: str, closed: Iterable[Line]) -> Row | None:
     takings = sum(whole.takings[currency].values(), Takings())
     if not takings.bets:
         return None
     row = {
         "currency": currency,
         **{name: getattr(takings, name) for name in ("bets", "staked", "paid", "jackpots")},
-        "net": net,
+        "net": sum(line.net for line in closed if line.currency == currency),
         "rtp_percent": 100 * takings.paid / takings.staked,
     }
     # Luck is told only where the chances of every bet are known.

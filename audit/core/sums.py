@@ -30,6 +30,11 @@ class Line(NamedTuple):
     traits: int
     seen: Observation | None
 
+    @property
+    def net(self) -> int:
+        """For the player. A free spin's stake is only nominal."""
+        return self.paid + self.jackpot - (0 if self.funds == "free" else self.stake)
+
 
 class Takings(msgspec.Struct, array_like=True):
     """Of one currency and one kind of funds. All are integers, so no order of adding matters."""

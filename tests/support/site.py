@@ -16,13 +16,13 @@ from tests.support.services import free_port, is_listening, wait_for
 
 
 class Site:
-    def __init__(self, home, database_url=""):
-        self.home = home
+    def __init__(self, home, database_url="", module="config"):
+        self.home, self._module = home, module
         self._daemons = []
         self.environment = {**os.environ, "ROUNDBOOK_HOME": str(home), "DATABASE_URL": database_url}
 
     def start(self, *arguments, **options):
-        command = [sys.executable, "-m", "config", *map(str, arguments)]
+        command = [sys.executable, "-m", self._module, *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, **options)
 
     def run(self, *arguments, stdin=b"", status=0):
