@@ -32,6 +32,7 @@ from rounds.projection import projector
 log = logging.getLogger(__name__)
 
 _TURN_SECONDS = 5
+_REPLAY_SECONDS = 1
 _ROUTE = "route/"
 _RETRY_AFTER = timedelta(seconds=30)
 _RETRY_VERIFY_AFTER = timedelta(hours=1)
@@ -53,7 +54,7 @@ def schedule() -> list[Job]:
     return [
         Job("project", lambda ledger, _: steps.project(ledger)),
         Job("prove", _prove),
-        Job("replay", lambda ledger, _: worker.work(ledger, steps.cutoff())),
+        Job("replay", _replay),
         Job("guardrails", _guardrails, timedelta(seconds=5)),
         Job("silence", lambda ledger, _: standing.report_silence(ledger), timedelta(seconds=20)),
         Job("notify", _notify, timedelta(seconds=5)),
@@ -141,6 +142,16 @@ def _database_answers() -> bool:
 def _prove(ledger: Ledger, _: Progress) -> int:
     steps.resume_after_rebuild(ledger)
     return steps.prove(ledger)
+
+
+def _replay(ledger: Ledger, _: Progress) -> bool:
+    """One batch of entries makes several small ones to judge, which should not each wait a turn."""
+    deadline = time.monotonic() + _REPLAY_SECONDS
+    urgent = queue.waiting(ledger).filter(cause=ReplayTask.Cause.NEW_EVENTS)
+    worked = more = bool(worker.work(ledger, steps.cutoff()))
+    while more and time.monotonic() < deadline and urgent.exists():
+        more = bool(worker.work(ledger, steps.cutoff()))
+    return worked
 
 
 def _guardrails(ledger: Ledger, _: Progress) -> bool:
