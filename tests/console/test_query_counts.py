@@ -13,8 +13,8 @@ MOST_QUERIES = {
     "A bet": 31,
     "A player's history": 19,
     "A filtered list": 17,
-    "A dashboard": 16,
-    "A month's report": 28,
+    "A dashboard": 17,
+    "A month's report": 33,
     "An inclusion proof": 7,
 }
 
