@@ -15,7 +15,13 @@ app.conf.update(
     broker_url=settings.REDIS_URL,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 5, "interval_max": 2},
+    # An emulated acknowledgement is a write to Redis. One that failed would hold its place in the
+    # prefetch for ever, and a busy worker would never ask for another task.
+    broker_transport_options={
+        "socket_connect_timeout": 5,
+        "interval_max": 2,
+        "ack_emulation": False,
+    },
     task_default_queue="roundbook",
     task_ignore_result=True,
     worker_prefetch_multiplier=1,

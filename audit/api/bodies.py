@@ -98,6 +98,8 @@ def _at_most(chunks: Iterable[bytes], limit: int, too_large: TooLarge) -> bytes:
 
 def _items(body: bytes, media_type: str) -> Iterable[Item]:
     if media_type == JSON:
+        if not body.strip():
+            raise ParseError("The body is empty, which is not JSON. An empty batch is [].")
         if body.lstrip().startswith(b"["):
             return read_json_array(_chunks(body))
         if len(body) <= MAX_LINE_BYTES and isinstance((one := json_item(1, body))[1], dict):

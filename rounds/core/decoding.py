@@ -1,6 +1,7 @@
 """JSON as senders write it, read without guessing."""
 
 import json
+import re
 from collections import Counter
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -12,6 +13,7 @@ from rounds.core.values import MAX_NESTING
 
 # No float is ever made: a number with a point stays exactly as it was written.
 _decode = msgspec.json.Decoder(float_hook=Decimal).decode
+_SPACED_COLON = re.compile(rb":(?<=\s:)")  # Led by the colon, which is quick to look for.
 
 
 def decode_json(text: bytes) -> Any:
@@ -37,7 +39,7 @@ def _may_repeat_a_key(text: bytes, fields: dict[str, Any]) -> bool:
     for nested in (fields.get("params"), fields.get("meta")):
         if type(nested) is dict:
             keys += len(nested)
-    return text.count(b'":') != keys
+    return text.count(b'":') != keys or _SPACED_COLON.search(text) is not None
 
 
 def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> None:

@@ -118,3 +118,7 @@ def test_waiting_threads_share_one_commit_and_its_fate(monkeypatch, fails):
         assert all(isinstance(each.exception(), OperationalError) for each in rest)
     else:
         assert [each.result() for each in rest] == [[n] * n for n in range(1, 6)]
+
+
+def test_a_blank_body_is_not_json(api):
+    assert [api.post("events", body).status_code for body in (b"\r", b"[]")] == [400, 200]

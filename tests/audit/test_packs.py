@@ -16,9 +16,11 @@ from rounds.core import archives
 
 SIGNER = Signer("origin", Ed25519PrivateKey.from_private_bytes(bytes(32)))
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
-LINKLESS = seal(
-    b'{"type":"round.ended","id":"1","at":"2026-03-01T10:00:00Z","game":"g","build":"1",'
-    b'"round":"r","bust_x100":100,"seed":"s"}',
+[LINKLESS] = seal(
+    [
+        b'{"type":"round.ended","id":"1","at":"2026-03-01T10:00:00Z","game":"g","build":"1",'
+        b'"round":"r","bust_x100":100,"seed":"s"}'
+    ],
     NOW,
     "test",
 )

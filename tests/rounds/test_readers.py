@@ -302,3 +302,9 @@ def test_json_may_be_given_its_zone_too():
     local = as_lines([crash.placed() | {"at": "2026-07-01 12:00:00"}])
     assert "--zone" in read(local)[1][0][1]
     assert fields_of(read(local, zone="Europe/Malta")[0][0])["at"] == "2026-07-01T10:00:00Z"
+
+
+@pytest.mark.parametrize("space", [b" ", b"\t"])
+def test_a_repeated_field_is_refused_however_it_is_spaced(space):
+    drafts, [(_, reason)] = read(GOOD.replace(b"{", b'{"id"' + space + b':"other",', 1))
+    assert (drafts, "given twice" in reason) == ([], True)

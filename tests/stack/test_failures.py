@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from kombu import Connection
 
+from config.celery import app
 from rounds.client import Client
 from tests.audit.test_cases import essentials
 from tests.support.services import Redis, wait_for
@@ -31,6 +33,20 @@ def site(own_postgresql, redis, tmp_path):
     with closing(Site(tmp_path, own_postgresql.url(user="roundbook"))) as site:
         site.environment |= {"REDIS_URL": redis.url, "ROUNDBOOK_CHECKPOINT_SECONDS": "1"}
         yield site
+
+
+def test_a_task_that_ends_while_redis_is_down_frees_its_place(redis):
+    options = app.conf.broker_transport_options
+    with Connection(redis.url, transport_options=options) as broker:
+        queue = broker.SimpleQueue("ticks")
+        queue.consumer.qos(prefetch_count=1)
+        queue.put("tick")
+        message = queue.get(timeout=10)
+        assert not queue.channel.qos.can_consume()
+        redis.kill()
+        message.ack()
+        assert queue.channel.qos.can_consume()
+        redis.start()
 
 
 def test_no_acknowledged_event_is_lost_and_the_findings_come_unasked(site, redis, own_postgresql):

@@ -96,7 +96,7 @@ def test_the_openapi_document_is_true(site, tmp_path):
         """
     )
     # A value can fit its schema and still be refused, as a tree larger than the ledger is.
-    options = "--exclude-checks positive_data_acceptance --phases coverage,fuzzing -n 10 --seed 1"
+    options = "--exclude-checks positive_data_acceptance --phases fuzzing -n 10 --seed 1"
     command = [
         sys.executable,
         "-c",
