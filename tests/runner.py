@@ -8,6 +8,9 @@ from contextlib import ExitStack
 from tests.support.services import postgresql, postgresql_programs
 
 NO_TESTS_MATCHED = 5
+# Autovacuum sees no test's uncommitted rows, and would tell the planner that every table is empty.
+QUICK = ("fsync=off", "autovacuum=off")
+WORKERS = min((os.cpu_count() or 1) + 1, 4)  # Many tests only wait for a service.
 LINTERS = (
     ["ruff", "check", "."],
     ["ruff", "format", "--check", "."],
@@ -25,9 +28,11 @@ def test(arguments):
     with ExitStack() as stack:
         url = os.environ.get("DATABASE_URL", "")
         if not url.startswith("postgres"):
-            url = postgresql_programs() and stack.enter_context(postgresql("fsync=off")).url()
+            url = postgresql_programs() and stack.enter_context(postgresql(*QUICK)).url()
         if url:
-            statuses.append(run_pytest("PostgreSQL", url, [*arguments, "-m", "database"]))
+            statuses.append(
+                run_pytest("PostgreSQL", url, [*arguments, "-m", "database and not once"])
+            )
         else:
             print("Skipped: the run on PostgreSQL. Install its server, or set DATABASE_URL.")
             statuses.append(1 if os.environ.get("CI") else 0)
@@ -41,9 +46,7 @@ def run_pytest(name, url, arguments):
         "-m",
         "pytest",
         "-q",
-        "-n",
-        "auto",
-        "--maxprocesses=4",
+        f"-n{WORKERS}",
         "--dist=loadgroup",
         *arguments,
     ]

@@ -66,6 +66,7 @@ def routes(patterns=None, prefix="/"):
             yield pattern.name, re.sub(r"<.+?>", "1", path.replace("<str:ledger>", "main"))
 
 
+@pytest.mark.once
 def test_every_route_with_every_role_with_none_and_with_another_ledgers(api):
     stranger = tokens.issue(open_ledger("other"), Role.ADMIN, "test")[1]
     assert {name for name, _ in routes()} == {name for name, _ in ALLOWED}

@@ -80,6 +80,7 @@ def test_a_case_gives_exactly_what_is_expected(book, case, deliver):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.once
 def test_replaying_afresh_agrees_and_explains_every_bet(book, case):
     book.record(*events_in(f"cases/{case}.jsonl"))
     for bet in expected(case)["bets"]:
@@ -95,6 +96,7 @@ def test_real_bets_are_all_verified(book):
     assert book.alerts() == []
 
 
+@pytest.mark.once
 def test_five_real_bets_are_overpaid_if_ties_lose(book):
     events = events_in("real/bustabit.jsonl.gz")
     events[0]["rules"]["tie"] = "lose"

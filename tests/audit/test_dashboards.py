@@ -79,6 +79,7 @@ def test_a_change_during_the_totalling_is_not_lost(book, monkeypatch, api):
     assert api.all("rtp?last=2025-03-01")[0]["paid"] == "205"
 
 
+@pytest.mark.once
 def test_honest_games_fall_in_their_certified_bands(book, api, console):
     casino = Casino(3, players=6)
     casino.play(60)

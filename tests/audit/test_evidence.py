@@ -75,6 +75,7 @@ def test_it_holds_plain_export_lines_and_names_no_other_bet(book, packed, comman
     assert "data.accessed" in command("export", "--ledger", "main.journal").out
 
 
+@pytest.mark.once
 def test_every_kind_of_fault_replays_offline_as_it_does_in_the_ledger(book):
     casino = Casino(4, rounds=400, players=8)
     for plant in FAULTS.values():

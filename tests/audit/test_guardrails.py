@@ -124,6 +124,7 @@ def test_test_funds_are_left_out_and_voiding_the_evidence_withdraws_an_alert(boo
     assert drifts(book) == []
 
 
+@pytest.mark.once
 def test_hundreds_of_bets_on_one_bust_stay_quiet_and_paying_them_short_does_not(book):
     def round_(nonce, paid):
         events, ms = crash.round(nonce, f"r{nonce}", 10**5 * nonce), 10**5 * nonce - 100

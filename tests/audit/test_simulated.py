@@ -26,6 +26,7 @@ def audited(events, batches=1):
 
 @settings(max_examples=12)
 @given(seed=seeds)
+@pytest.mark.once
 def test_honest_play_is_all_verified(home, seed):
     casino = Casino(seed, rounds=30)
     casino.play(30)

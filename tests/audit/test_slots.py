@@ -128,6 +128,7 @@ def test_a_bad_export_records_nothing(command, book, tmp_path, mode, cause):
     assert (ran.status, cause in ran.err, command("export").out) == (2, True, "")
 
 
+@pytest.mark.once
 def test_every_engine_has_a_sheet(command, book):
     book.record(*events_in("cases/games.jsonl")[:21], *Casino(1).drain())
     for game, profile, shown in [
@@ -168,6 +169,7 @@ def test_every_engine_has_a_sheet(command, book):
     )
 
 
+@pytest.mark.once
 def test_the_generator_tests_pass_honest_games_and_fail_a_rigged_one(command, book):
     casino = Casino(2, rounds=2400)
     for _ in range(1200):
