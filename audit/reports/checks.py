@@ -5,8 +5,7 @@ from audit.core import tables
 from audit.core.tables import Column, Holds, Row
 from audit.guardrails import windows
 from audit.models import RtpCheck
-from audit.reports.performance import MOST_DAYS_DIVIDED
-from audit.reports.scope import Contents, Report, Scope
+from audit.reports.scope import MOST_DAYS_DIVIDED, Contents, Report, Scope
 from ledger.core.errors import Refusal
 
 COLUMNS = (
@@ -27,7 +26,7 @@ _NOTE = (
 
 
 def _contents(scope: Scope) -> Contents:
-    if (scope.window.last - scope.window.first).days > MOST_DAYS_DIVIDED:
+    if scope.is_too_long_to_divide:
         raise Refusal(f"This report covers at most {MOST_DAYS_DIVIDED:,} days.")
     games = scope.games()
     rows = (row for day in scope.window.days() for row in _of_day(scope, games, day))

@@ -6,11 +6,10 @@ from audit.core import tables
 from audit.core.sums import MILLION, Sums, Takings
 from audit.core.tables import Column, Holds, Row
 from audit.guardrails.windows import CALENDAR
-from audit.reports.scope import Contents, Report, Scope
+from audit.reports.scope import MOST_DAYS_DIVIDED, Contents, Report, Scope
 from audit.totals import hours
 from ledger.core.errors import Refusal
 
-MOST_DAYS_DIVIDED = 3700
 COLUMNS = (
     tables.GAME,
     Column("period", "Period"),
@@ -37,7 +36,7 @@ _NOTE = (
 
 def _contents(scope: Scope) -> Contents:
     window, each = scope.window, scope.options.get("each")
-    if each and (window.last - window.first).days > MOST_DAYS_DIVIDED:
+    if each and scope.is_too_long_to_divide:
         raise Refusal(f"At most {MOST_DAYS_DIVIDED:,} days can be divided into periods.")
 
     def period_of(day: date) -> str:

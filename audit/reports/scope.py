@@ -8,6 +8,7 @@ from audit.totals.past import Past
 from audit.totals.reading import ROLLING_DAYS, Window
 
 TEN_YEARS = 3653
+MOST_DAYS_DIVIDED = 3700
 
 
 class Scope(NamedTuple):
@@ -17,6 +18,10 @@ class Scope(NamedTuple):
     window: Window
     game: str | None
     options: Mapping[str, Any]
+
+    @property
+    def is_too_long_to_divide(self) -> bool:
+        return (self.window.last - self.window.first).days > MOST_DAYS_DIVIDED
 
     def games(self) -> list[str]:
         return [game for game in self.past.games() if self.game in (None, game)]
