@@ -4,6 +4,7 @@ import secrets
 import time
 from datetime import datetime
 from hashlib import sha256
+from threading import Lock
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,6 +19,7 @@ from ledger.models import Ledger
 REMEMBERED_SECONDS = 0.25
 
 _just_seen: dict[str, tuple[Token, float]] = {}
+_remembering = Lock()
 
 
 class TokenChanged(journal.Record, kw_only=True, tag="token.changed"):
@@ -65,12 +67,7 @@ def revoke(ledger: Ledger, id_: str, by: str) -> Token:
 
 def authenticate(secret: str, *, to_record: bool = False) -> Token:
     """To record, a token just seen is not looked up again, so its ledger's size may be old."""
-    digest, asked_at = _digest(secret), time.monotonic()
-    token, seen_at = _just_seen.get(digest, (None, 0)) if to_record else (None, 0)
-    if token is None or asked_at >= seen_at + REMEMBERED_SECONDS:
-        token = Token.objects.select_related("ledger").filter(digest=digest).first()
-        if token and to_record:
-            _just_seen[digest] = token, asked_at
+    token = (_remembered if to_record else _stored)(_digest(secret))
     if token is None:
         raise BadToken("The token is not known.")
     if (state := state_of(token)) != "active":
@@ -82,6 +79,20 @@ def state_of(token: Token) -> str:
     if token.revoked_at:
         return "revoked"
     return "expired" if token.expires_at and token.expires_at <= timezone.now() else "active"
+
+
+def _stored(digest: str) -> Token | None:
+    return Token.objects.select_related("ledger").filter(digest=digest).first()
+
+
+def _remembered(digest: str) -> Token | None:
+    with _remembering:  # Or every thread would look it up at once.
+        asked_at = time.monotonic()
+        token, seen_at = _just_seen.get(digest, (None, 0))
+        is_stale = token is None or asked_at >= seen_at + REMEMBERED_SECONDS
+        if is_stale and (token := _stored(digest)):
+            _just_seen[digest] = token, asked_at
+        return token
 
 
 def _digest(secret: str) -> str:

@@ -17,7 +17,7 @@ from audit import jobs
 
 log = logging.getLogger(__name__)
 
-THREADS = 8
+THREADS = 16
 _STOP_WITHIN_SECONDS = 30
 
 

@@ -44,7 +44,8 @@ def append(ledger: Ledger, offered: Sequence[Sealed], essence: Essence = bytes) 
         return []
     with transaction.atomic():
         locked = lock(ledger)
-        standing = bodies_by_key(ledger, {entry.key for entry in offered})
+        # In their order, which is mostly the index's.
+        standing = bodies_by_key(ledger, dict.fromkeys(entry.key for entry in offered))
         attempts = _conflicting_attempts(offered, standing, essence)
         taken = {*standing, *bodies_by_key(ledger, {attempt.key for attempt in attempts.values()})}
 

@@ -1,5 +1,6 @@
 """Lets the threads of one process share a commit, which costs far more than a small batch."""
 
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from itertools import islice
@@ -10,26 +11,27 @@ from ledger import appending
 from ledger.appending import Essence, Fate, Sealed
 from ledger.models import Ledger
 
+_LINGER_SECONDS = 0.003
+_WORTH_A_COMMIT = 100  # Entries.
+
 _Request = tuple[Sequence[Sealed], Future[list[Fate]]]
 
 
 class SharedCommits:
-    """Whichever thread gets its turn appends for all that are waiting, and none waits idly."""
+    """Whichever thread gets its turn appends for all that are waiting."""
 
     def __init__(self, essence: Essence) -> None:
         self._essence = essence
-        self._lines: dict[int, tuple[Lock, SimpleQueue[_Request]]] = {}
+        self._lines: dict[int, _Line] = {}
 
     def append(self, ledger: Ledger, entries: Sequence[Sealed]) -> list[Fate]:
         """Returns only after the commit. Never call it inside a transaction of your own."""
-        turn, waiting = self._lines.get(ledger.pk) or self._lines.setdefault(
-            ledger.pk, (Lock(), SimpleQueue())
-        )
+        line = self._lines.get(ledger.pk) or self._lines.setdefault(ledger.pk, _Line())
         answer: Future[list[Fate]] = Future()
-        waiting.put((entries, answer))
-        with turn:
+        line.waiting.put((entries, answer))
+        with line.turn:
             if not answer.done():
-                self._commit(ledger, [waiting.get() for _ in range(waiting.qsize())])
+                self._commit(ledger, line.gather())
         return answer.result()
 
     def _commit(self, ledger: Ledger, requests: list[_Request]) -> None:
@@ -42,3 +44,22 @@ class SharedCommits:
             raise
         for entries, answer in requests:
             answer.set_result(list(islice(fates, len(entries))))
+
+
+class _Line:
+    """The requests for one ledger."""
+
+    def __init__(self) -> None:
+        self.turn = Lock()
+        self.waiting: SimpleQueue[_Request] = SimpleQueue()
+        self._is_crowded = False
+
+    def gather(self) -> list[_Request]:
+        """In a crowd of small requests, it lingers while more come. A lone sender never waits."""
+        requests: list[_Request] = []
+        while not self.waiting.empty():
+            requests += [self.waiting.get() for _ in range(self.waiting.qsize())]
+            if self._is_crowded and sum(len(entries) for entries, _ in requests) < _WORTH_A_COMMIT:
+                time.sleep(_LINGER_SECONDS)
+        self._is_crowded = len(requests) > 1
+        return requests

@@ -9,6 +9,7 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from rest_framework.response import Response
 
 from config import settings as roundbook
 
@@ -28,6 +29,7 @@ from django.db import connection, models
 from django.urls import path
 from rest_framework.generics import CreateAPIView
 from rest_framework.serializers import ModelSerializer
+from rest_framework.views import APIView
 
 
 class StoredEvent(models.Model):
@@ -51,6 +53,13 @@ class EventSerializer(ModelSerializer):
         extra_kwargs = {"event_id": {"validators": []}}  # The index checks it, without a query.
 
 
+class Nothing(APIView):
+    """What a request costs before any work is done: it only parses the body."""
+
+    def post(self, request):
+        return Response({"fields": len(request.data)})
+
+
 def columns_of(event):
     named = {name: event.get(name) for name in ("type", "at", "game", "bet")}
     return {"event_id": event["id"], **named, "payload": event}
@@ -68,4 +77,7 @@ def application():
     return get_wsgi_application()
 
 
-urlpatterns = [path("events", CreateAPIView.as_view(serializer_class=EventSerializer))]
+urlpatterns = [
+    path("events", CreateAPIView.as_view(serializer_class=EventSerializer)),
+    path("nothing", Nothing.as_view()),
+]

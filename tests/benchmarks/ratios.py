@@ -15,7 +15,7 @@ from tests.support.services import free_port, is_listening, wait_for
 
 CLIENTS = 32
 BATCH_CLIENTS = 4
-SINGLE_EVENTS = 3000
+SINGLE_EVENTS = 5000
 _WARM_UP = 300
 _AUDIT_AGAIN = ["`audit`, slot simulated", "Projecting", "Replaying", "Guardrails"]
 
@@ -25,6 +25,7 @@ GOALS = [
     ("`record`", "`eventsourcing`", 2),
     ("HTTP, batches", "`record`", 0.7),
     ("HTTP, single events", "A plain DRF view", 1.5),
+    ("HTTP, single events", "An empty DRF view", None),
     ("`audit`", "The same COPY", 0.25),
     *((name, "The same COPY", None) for name in _AUDIT_AGAIN),
     ("Replay, two workers", "Replay, one worker", 1.5),
@@ -89,8 +90,10 @@ def _serving(site, lines):
     }
     server.stop()
     with _plain_server(site) as port:
-        plain = [senders.request("/events", row, "application/json") for row in rows]
-        rates["A plain DRF view"] = _one_by_one(port, plain)
+        for name, path in {"A plain DRF view": "/events", "An empty DRF view": "/nothing"}.items():
+            rates[name] = _one_by_one(
+                port, [senders.request(path, r, "application/json") for r in rows]
+            )
     return rates
 
 

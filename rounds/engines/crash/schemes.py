@@ -9,7 +9,9 @@ and some first send one digest in so many to an instant bust.
 
 import hmac
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 from rounds.core.chains import link_bytes
 from rounds.core.events import HashedAs
@@ -22,7 +24,7 @@ USE_RETURN_FACTOR = ("betkyo", "bustabit", "stake")
 E = 2**52
 
 
-class Link(NamedTuple):
+class Link(msgspec.Struct, frozen=True, gc=False):
     value: str
     hashed_as: HashedAs
     salt: str
@@ -43,10 +45,9 @@ class Scheme:
         self.instant_x100 = 0 if name == "bustabit-v1" else 100
 
     def digest(self, link: Link) -> bytes:
-        value, hashed_as, salt = link
         if self.name == "bustabit":
-            return hmac.digest(salt.encode(), bytes.fromhex(value), "sha256")
-        return hmac.digest(link_bytes(value, hashed_as), salt.encode(), "sha256")
+            return hmac.digest(link.salt.encode(), bytes.fromhex(link.value), "sha256")
+        return hmac.digest(link_bytes(link.value, link.hashed_as), link.salt.encode(), "sha256")
 
     def bust_x100(self, digest: bytes) -> int:
         whole = int.from_bytes(digest)
