@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from django.utils import timezone
 
+from audit import projecting
 from audit.core.certifications import told
-from audit.replay import steps
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
 from rounds import queries, recording
@@ -93,17 +93,17 @@ def declare(ledger: Ledger, by: str, type_: str, at: datetime | None, **fields: 
     when = (at or timezone.now()).isoformat()
     fields = {"id": secrets.token_hex(8), "type": type_, "at": when, "source": "console", **fields}
     event = parse_event(fields)
-    steps.catch_up_briefly(ledger)
+    projecting.catch_up_briefly(ledger)
     _refuse_slips(event, queries.catalogue(ledger, fields["game"]))
     if refused := recording.record(ledger, [(1, fields)], by).refused:
         raise Refusal(str(refused[0]["reason"]))
-    steps.catch_up_briefly(ledger)
+    projecting.catch_up_briefly(ledger)
     return event
 
 
 def choose_profile(ledger: Ledger, by: str, game: str, profile: str) -> Event:
     """From now on. A configuration replaces the last one whole, so its other terms are repeated."""
-    steps.catch_up_briefly(ledger)
+    projecting.catch_up_briefly(ledger)
     require_game(ledger, game)
     catalogue, now = queries.catalogue(ledger, game), timezone.now()
     if profile not in certified_profiles(catalogue, now):

@@ -1,7 +1,7 @@
 from datetime import datetime
 from hashlib import sha256
 
-from audit import attaching, pipeline
+from audit import attaching, projecting
 from audit.certificates import maths_of
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
@@ -34,7 +34,7 @@ def certify(
     assert isinstance(certificate, ProfileCertified)
     draft_of(certificate)  # Refuses one that is too large, before anything is kept.
 
-    pipeline.catch_up_entries(ledger)
+    projecting.catch_up_entries(ledger)
     known = queries.catalogue(ledger, certificate.game).profiles.get(certificate.profile)
     if known and maths_of(known.certificate) != maths_of(certificate):
         raise Refusal(f"{certificate.profile} is certified with other rules. Use a new name.")

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from audit import findings, journal
 from ledger import archive, reading
+from ledger.appending import CONFLICT_MARK
 from ledger.core.progress import Progress, unwatched
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
@@ -33,7 +34,8 @@ def deepen(ledger: Ledger, verified: Verification, progress: Progress = unwatche
 def _entries(ledger: Ledger, size: int, progress: Progress) -> Iterator[str]:
     for rows in reading.pages(ledger, 0, size, "key", "body"):
         for index, key, body in rows:
-            if key != key_of_entry(body):
+            # Not a conflict's digest, which changes when an engine gains a rule.
+            if key.partition(CONFLICT_MARK)[:2] != key_of_entry(body).partition(CONFLICT_MARK)[:2]:
                 yield f"Entry {index} is under another key than its own, so it could be doubled."
         with exclusive(ledger, "project"):  # A rebuild would look like damage.
             projected = projector.position(ledger)

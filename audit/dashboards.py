@@ -14,8 +14,8 @@ from audit.core.drift.chances import BONUS, BONUS_TOLD, HIT
 from audit.core.drift.totals import Totals
 from audit.core.sums import Sums
 from audit.guardrails import alerts
-from audit.totals import hours, reading
-from audit.totals.reading import Window
+from audit.totals import daily, hours
+from audit.totals.daily import Window
 from ledger.core.errors import NotFound
 from ledger.models import Ledger
 from rounds import queries
@@ -38,7 +38,7 @@ def overview(ledger: Ledger, window: Window) -> list[Figures]:
     """Every game, in its most played currency. Those with open alerts come first."""
     names, now = certificates.game_names(ledger), timezone.now()
     days: dict[str, list[Sums]] = defaultdict(list)
-    for game, _, found in reading.by_day(ledger, window):
+    for game, _, found in daily.by_day(ledger, window):
         days[game].append(Sums(found.takings, {"game": found.slices.get("game", {})}))
     by_game = alerts.open_alerts(ledger).order_by().values_list("game").annotate(Count("id"))
     alerted, catalogues = Counter(dict(by_game)), queries.catalogues(ledger, names)
@@ -62,12 +62,12 @@ def overview(ledger: Ledger, window: Window) -> list[Figures]:
 
 def dashboard(ledger: Ledger, game: str, window: Window, currency: str | None = None) -> Figures:
     certificates.require_game(ledger, game)
-    days = [(day, found) for _, day, found in reading.by_day(ledger, window, game)]
+    days = [(day, found) for _, day, found in daily.by_day(ledger, window, game)]
     series: Series = [(datetime.combine(day, time.min, UTC), found) for day, found in days]
     whole = sums.together(found for _, found in days)
     is_hourly = bool(days) and (days[-1][0] - days[0][0]).days < MOST_DAYS_BY_HOUR
     if is_hourly:
-        series = reading.by_hour(ledger, Window(days[0][0], days[-1][0]), game)
+        series = daily.by_hour(ledger, Window(days[0][0], days[-1][0]), game)
     currency = currency if currency in whole.whole else next(iter(whole.whole), None)
     counts = sorted(whole.chances.items(), key=lambda pair: (pair[1].rank, pair[0]))
     rates = {label: count.figures() for label, count in counts}

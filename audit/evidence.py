@@ -3,10 +3,10 @@
 import msgspec
 from django.utils import timezone
 
-from audit import accesses
+from audit import accesses, projecting
 from audit.core.cases import BetCase
 from audit.core.evidence import packs, replaying
-from audit.replay import loading, steps
+from audit.replay import grace, loading
 from ledger import attachments, keys, proofs, reading, signing
 from ledger.core.checkpoints import TreeHead
 from ledger.core.notes import Note
@@ -15,10 +15,11 @@ from rounds import queries
 from rounds.core.nonces import NonceUse
 from rounds.core.stored import decode_entry
 from rounds.core.values import encode
-from rounds.models import Bet, Currency, Game, Link, id_for
+from rounds.models import Bet, Currency, Game, Link, index_of
 
 
 def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
+    complete_to = projecting.require_caught_up(ledger)
     bet = queries.one_named(ledger, Bet, name, game)
     [case] = loading.bet_cases(ledger, [bet])
     indexes = sorted(_needed(ledger, case))
@@ -28,9 +29,10 @@ def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
         game=case.game,
         bet=case.name,
         made_at=timezone.now(),
-        grace_cutoff=steps.cutoff(),
+        grace_cutoff=grace.cutoff(),
         bet_nonce=_unnamed(case.nonce, "an earlier bet"),
         round_nonce=case.round.case.nonce if case.round else NonceUse(),
+        complete_to=complete_to,
     )
     head = TreeHead.of(Note.parse(checkpoint.note.encode()))
     pack = packs.Pack(
@@ -39,8 +41,11 @@ def make_pack(ledger: Ledger, name: str, game: str | None, by: str) -> bytes:
     included = [
         packs.Proof(index, proofs.inclusion_proof(ledger, index, head.size)) for index in indexes
     ]
+    link = case.round.case.proof if case.round else None
+    replayed = replaying.replay(pack, link if link and link.is_proven else None)
+    manifest.conclusion = replaying.conclusion(replayed)
     files = {
-        packs.REPORT: replaying.report(pack, replaying.replay(pack)).encode(),
+        packs.REPORT: replaying.report(pack, replayed).encode(),
         packs.ENTRIES: b"".join(bodies[index] + b"\n" for index in indexes),
         packs.PROOFS: msgspec.json.format(msgspec.json.encode(included)),
         packs.CHECKPOINT: checkpoint.note.encode(),
@@ -64,10 +69,7 @@ def _needed(ledger: Ledger, case: BetCase) -> set[int]:
         later = Link.objects.filter(
             ledger=ledger, seed=ended.seed or "", nonce__gte=ended.nonce or 0, is_proven=True
         )
-        indexes.update(
-            id_ - id_for(ledger.pk, 0)
-            for id_ in later.order_by("nonce").values_list("id", flat=True)[:1]
-        )
+        indexes.update(index_of(link.id) for link in later.order_by("nonce")[:1])
     return indexes
 
 

@@ -14,11 +14,11 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django.utils import timezone
 
-from audit import crosschecking, pipeline, verifications
+from audit import crosschecking, pipeline, projecting, verifications
 from audit.guardrails import standing, watching, windows
 from audit.models import JobRun, ReplayTask
 from audit.notifying import delivery
-from audit.replay import queue, steps, worker
+from audit.replay import grace, queue, worker
 from audit.totals import hours
 from ledger import archive, signing, timestamps
 from ledger.core.errors import Refusal, Unreachable
@@ -51,13 +51,15 @@ class _Stopping(Exception):
 
 
 def schedule() -> list[Job]:
+    minute = timedelta(minutes=1)
     return [
-        Job("project", lambda ledger, _: steps.project(ledger)),
+        Job("project", lambda ledger, _: projecting.project(ledger)),
         Job("prove", _prove),
         Job("replay", _replay),
         Job("guardrails", _guardrails, timedelta(seconds=5)),
         Job("silence", lambda ledger, _: standing.report_silence(ledger), timedelta(seconds=20)),
         Job("notify", _notify, timedelta(seconds=5)),
+        Job("remind", lambda ledger, _: delivery.remind(ledger), minute, minute),
         Job("totals", _totals, timedelta(seconds=30)),
         Job("rtp_check", _rtp_check, timedelta(minutes=10)),
         Job("sweep", _sweep, timedelta(seconds=10)),
@@ -140,23 +142,23 @@ def _database_answers() -> bool:
 
 
 def _prove(ledger: Ledger, _: Progress) -> int:
-    steps.resume_after_rebuild(ledger)
-    return steps.prove(ledger)
+    queue.resume_after_rebuild(ledger)
+    return projecting.prove(ledger)
 
 
 def _replay(ledger: Ledger, _: Progress) -> bool:
     """One batch of entries makes several small ones to judge, which should not each wait a turn."""
     deadline = time.monotonic() + _REPLAY_SECONDS
     urgent = queue.waiting(ledger).filter(cause=ReplayTask.Cause.NEW_EVENTS)
-    worked = more = bool(worker.work(ledger, steps.cutoff()))
+    worked = more = bool(worker.work(ledger, grace.cutoff()))
     while more and time.monotonic() < deadline and urgent.exists():
-        more = bool(worker.work(ledger, steps.cutoff()))
+        more = bool(worker.work(ledger, grace.cutoff()))
     return worked
 
 
 def _guardrails(ledger: Ledger, _: Progress) -> bool:
     # Half of a rebuilt ledger would withdraw its alerts, only to raise them again.
-    return not steps.is_rebuilding(ledger) and watching.step(ledger)
+    return not queue.is_rebuilding(ledger) and watching.step(ledger)
 
 
 def _notify(ledger: Ledger, _: Progress) -> None:
@@ -185,7 +187,7 @@ def _rtp_check(ledger: Ledger, _: Progress) -> None:
 
 def _sweep(ledger: Ledger, _: Progress) -> None:
     if not queue.waiting(ledger).filter(cause=ReplayTask.Cause.GRACE).exists():
-        steps.sweep(ledger, steps.cutoff())
+        grace.sweep(ledger, grace.cutoff())
 
 
 def _checkpoint(ledger: Ledger, _: Progress) -> None:

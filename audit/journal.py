@@ -31,13 +31,16 @@ class _Tagged(msgspec.Struct):
 
 
 def lock(ledger: Ledger) -> None:
-    """Hold this before reading what a record will be decided on. Call inside a transaction."""
+    """Hold this before reading what a record will be decided on. Call inside a transaction.
+
+    It also orders the writers of what changes with such records: tallies, sums and the outbox.
+    """
     appending.lock(_journal_of(ledger))
 
 
 def write(ledger: Ledger, records: Sequence[Record], sender: str = SERVICE) -> None:
     drafts = [Draft(key_of(event), event) for event in map(msgspec.json.encode, records)]
-    appending.append(_journal_of(ledger), appending.seal_all(drafts, sender))
+    appending.append(_journal_of(ledger), appending.wrap_all(drafts, sender))
 
 
 def write_one(ledger: Ledger, record: Record, sender: str = SERVICE) -> int:

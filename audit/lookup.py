@@ -20,7 +20,7 @@ from rounds import queries, searching
 from rounds.core.events import HashedAs, RoundEnded
 from rounds.core.seeds import seed_bytes
 from rounds.core.stored import decode_entry
-from rounds.models import Bet, Game, Link, Round, Seed, id_for
+from rounds.models import Bet, Game, Link, Round, Seed, index_of
 
 MOST_MATCHES = 25
 BETS_ON_EACH_SIDE = 1000
@@ -105,7 +105,7 @@ def _by_hash(ledger: Ledger, text: str) -> Iterator[Match]:
     for seed in opened.exclude(revealed_at=None):
         yield Match("seed", seed.name, why="its server seed")
     links = Link.objects.filter(ledger=ledger, reported=digest)[:MOST_MATCHES]
-    indexes = {link.id - id_for(ledger.pk, 0) for link in links}
+    indexes = {index_of(link.id) for link in links}
     for index, body in sorted(reading.bodies_by_index(ledger, indexes).items()):
         if index in indexes and isinstance(ended := decode_entry(index, body).event, RoundEnded):
             yield Match("round", ended.round, ended.game, why="its link")

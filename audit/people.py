@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable
+from typing import Literal
 
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
@@ -19,9 +20,13 @@ ROLES = [role for role in Role if role is not Role.RECORDER]
 NAME = re.compile(r"[a-z0-9][a-z0-9_.@-]{0,63}")
 
 
+Change = Literal["granted", "revoked", "password", "enabled", "disabled", "totp_on", "totp_off"]
+
+
 class UserChanged(journal.Record, kw_only=True, tag="user.changed"):
     user: str
-    change: str
+    change: Change
+    role: Role | None = None  # The one granted.
 
 
 def new_password() -> str:
@@ -52,31 +57,31 @@ def add(ledger: Ledger, name: str, role: Role, password: str, by: str) -> User:
 @transaction.atomic
 def grant(ledger: Ledger, user: User, role: Role, by: str) -> None:
     Membership.objects.update_or_create(user=user, ledger=ledger, defaults={"role": role})
-    _tell([ledger], user, f"was given the role {role}", by)
+    _tell([ledger], user, "granted", by, role)
 
 
 @transaction.atomic
 def revoke(ledger: Ledger, user: User, by: str) -> None:
     if not user.memberships.filter(ledger=ledger).delete()[0]:
         raise NotFound(f"{user.name} has no role in the ledger {ledger.name}.")
-    _tell([ledger], user, "lost their role", by)
+    _tell([ledger], user, "revoked", by)
 
 
 def set_password(user: User, password: str, by: str) -> None:
     """It ends all their sessions."""
     _give_password(user, password)
-    _save(user, "has a new password", by, "password")
+    _save(user, "password", by, "password")
 
 
 def set_active(user: User, is_active: bool, by: str) -> None:
     user.is_active = is_active
-    _save(user, "was enabled" if is_active else "was disabled", by, "is_active")
+    _save(user, "enabled" if is_active else "disabled", by, "is_active")
 
 
 def set_totp(user: User, secret: str, by: str) -> None:
     """An empty secret turns the codes off."""
     user.totp_secret = secret
-    _save(user, f"had sign-in codes turned {'on' if secret else 'off'}", by, "totp_secret")
+    _save(user, "totp_on" if secret else "totp_off", by, "totp_secret")
 
 
 def names_with(ledger: Ledger, right: Right) -> list[str]:
@@ -94,11 +99,14 @@ def _give_password(user: User, password: str) -> None:
 
 
 @transaction.atomic
-def _save(user: User, change: str, by: str, field: str) -> None:
+def _save(user: User, change: Change, by: str, field: str) -> None:
     user.save(update_fields=[field])
     _tell([member.ledger for member in user.memberships.order_by("ledger")], user, change, by)
 
 
-def _tell(ledgers: Iterable[Ledger], user: User, change: str, by: str) -> None:
+def _tell(
+    ledgers: Iterable[Ledger], user: User, change: Change, by: str, role: Role | None = None
+) -> None:
+    record = UserChanged(at=timezone.now(), user=user.name, change=change, role=role)
     for ledger in ledgers:
-        journal.write(ledger, [UserChanged(at=timezone.now(), user=user.name, change=change)], by)
+        journal.write(ledger, [record], by)

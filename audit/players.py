@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from audit.core import luck, sums, tables
-from audit.core.drift.reading import Reader
+from audit.core.drift.interpreting import Reader
 from audit.core.sums import Line, Sums, Takings
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import Trait

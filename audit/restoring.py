@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
-from audit import journal, pipeline
+from audit import journal, rebuilding
 from ledger import anchors
 from ledger.appending import Essence
 from ledger.core.entries import read_envelope
@@ -82,7 +82,7 @@ def restore(
         ]
         journal.write(ledger, records, by)
     if accept_fork if forked else entries.restored or decisions.restored:
-        pipeline.rebuild(ledger, progress=progress)
+        rebuilding.rebuild(ledger, progress=progress)
     ledger.refresh_from_db()
     unsigned, accepted = ([], names) if accept_fork else (names, [])
     return Restored(

@@ -75,6 +75,14 @@ def authenticate(secret: str, *, to_record: bool = False) -> Token:
     return token
 
 
+def restore_from_journal(ledger: Ledger) -> None:
+    """A restored backup may hold a token that has been revoked since."""
+    for page in journal.read(ledger, TokenChanged):
+        for change, _ in page:
+            ends = {"expires_at": change.expires_at, "revoked_at": change.revoked_at}
+            Token.objects.filter(ledger=ledger, id=change.token, revoked_at=None).update(**ends)
+
+
 def state_of(token: Token) -> str:
     if token.revoked_at:
         return "revoked"

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from audit.core.drift.reading import Habits, Reader
+from audit.core.drift.interpreting import Habits, Reader
 from audit.core.ranks import Rank, rank_of_result, ranks_of_bet
 from audit.replay import loading
 from ledger.models import Ledger

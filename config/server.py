@@ -1,4 +1,4 @@
-"""The production server: gunicorn, with the jobs in a thread where there is no broker."""
+"""The production server: gunicorn, with the jobs in threads where there is no broker."""
 
 import logging
 import os
@@ -18,6 +18,7 @@ from audit import jobs
 log = logging.getLogger(__name__)
 
 THREADS = 16
+_JOB_THREADS = 2  # So that a long job, such as the daily verification, does not stop the audit.
 _STOP_WITHIN_SECONDS = 30
 
 
@@ -26,7 +27,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         # Each process counts requests into this folder, so that any of them can report the total.
         self._counters = os.environ["PROMETHEUS_MULTIPROC_DIR"] = mkdtemp(prefix="roundbook-")
         self._stopping = Event()
-        self._jobs: Thread | None = None
+        self._jobs: list[Thread] = []
         self._options = {
             "bind": address,
             "workers": processes,
@@ -59,8 +60,9 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def _start_jobs(self) -> None:
         if not settings.REDIS_URL:
-            self._jobs = Thread(target=self._run_jobs, name="jobs", daemon=True)
-            self._jobs.start()
+            self._jobs = [Thread(target=self._run_jobs, daemon=True) for _ in range(_JOB_THREADS)]
+            for thread in self._jobs:
+                thread.start()
 
     def _run_jobs(self) -> None:
         while not self._stopping.is_set():
@@ -69,8 +71,8 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def _stop_jobs(self) -> None:
         self._stopping.set()
-        if self._jobs:
-            self._jobs.join(_STOP_WITHIN_SECONDS)
+        for thread in self._jobs:
+            thread.join(_STOP_WITHIN_SECONDS)
 
 
 class _ThroughDjango(Logger):  # type: ignore[misc]

@@ -8,11 +8,13 @@ import msgspec
 from django.db import transaction
 from django.utils import timezone
 
-from ledger.core.entries import MAX_ENTRY_BYTES, Draft, read_envelope, seal
+from ledger.core.entries import MAX_ENTRY_BYTES, Draft, read_envelope, wrap
 from ledger.core.merkle import leaf_hash
 from ledger.models import Entry, Ledger, Node
 from ledger.reading import bodies_by_key
 from ledger.sql import bulk, single
+
+CONFLICT_MARK = "\x1e"
 
 # An event's bytes, less whatever does not make it another event.
 Essence = Callable[[bytes], bytes]
@@ -24,7 +26,7 @@ class Fate(Enum):
     CONFLICT = auto()
 
 
-class Sealed(msgspec.Struct, array_like=True, gc=False):
+class Wrapped(msgspec.Struct, array_like=True, gc=False):
     """An entry that lacks only its place."""
 
     key: str
@@ -32,13 +34,13 @@ class Sealed(msgspec.Struct, array_like=True, gc=False):
     body: bytes
 
 
-def seal_all(drafts: Sequence[Draft], sender: str) -> list[Sealed]:
+def wrap_all(drafts: Sequence[Draft], sender: str) -> list[Wrapped]:
     """Needs no lock, so writers do it side by side."""
-    bodies = seal([draft.event for draft in drafts], timezone.now(), sender)
-    return list(map(_sealed, [draft.key for draft in drafts], bodies))
+    bodies = wrap([draft.event for draft in drafts], timezone.now(), sender)
+    return list(map(_wrapped, [draft.key for draft in drafts], bodies))
 
 
-def append(ledger: Ledger, offered: Sequence[Sealed], essence: Essence = bytes) -> list[Fate]:
+def append(ledger: Ledger, offered: Sequence[Wrapped], essence: Essence = bytes) -> list[Fate]:
     """Store what is new, and give each entry's fate. Durable when the transaction commits."""
     if not offered:
         return []
@@ -68,7 +70,7 @@ def lock(ledger: Ledger) -> Ledger:
     return single.locked(Ledger, ledger.pk)
 
 
-def extend(locked: Ledger, entries: Sequence[Sealed]) -> None:
+def extend(locked: Ledger, entries: Sequence[Wrapped]) -> None:
     """Put entries at the end of a locked ledger, and grow its tree over them."""
     if not entries:
         return
@@ -84,13 +86,13 @@ def extend(locked: Ledger, entries: Sequence[Sealed]) -> None:
 
 def conflict_key(key: str, essence: bytes) -> str:
     """A conflict has a key of its own, so that the same attempt again is a duplicate."""
-    return f"{key}\x1e{sha256(essence).hexdigest()}"
+    return f"{key}{CONFLICT_MARK}{sha256(essence).hexdigest()}"
 
 
 def _conflicting_attempts(
-    offered: Sequence[Sealed], standing: dict[str, bytes], essence: Essence
-) -> dict[int, Sealed]:
-    """The entries, by position, that differ from the first under their key; sealed as such."""
+    offered: Sequence[Wrapped], standing: dict[str, bytes], essence: Essence
+) -> dict[int, Wrapped]:
+    """The entries, by position, that differ from the first under their key; wrapped as such."""
     first = dict(standing)
     attempts = {}
     for position, entry in enumerate(offered):
@@ -100,12 +102,12 @@ def _conflicting_attempts(
         attempt, stands = read_envelope(body), bytes(read_envelope(first[key]).event)
         event = bytes(attempt.event)
         if event != stands and (content := essence(event)) != essence(stands):
-            [marked] = seal([event], attempt.recorded_at, attempt.sender, conflict=True)
-            attempts[position] = _sealed(conflict_key(key, content), marked)
+            [marked] = wrap([event], attempt.recorded_at, attempt.sender, conflict=True)
+            attempts[position] = _wrapped(conflict_key(key, content), marked)
     return attempts
 
 
-def _sealed(key: str, body: bytes) -> Sealed:
+def _wrapped(key: str, body: bytes) -> Wrapped:
     if len(body) > MAX_ENTRY_BYTES:
         raise ValueError(f"An entry is at most {MAX_ENTRY_BYTES} bytes; its writer must check.")
-    return Sealed(key, leaf_hash(body), body)
+    return Wrapped(key, leaf_hash(body), body)

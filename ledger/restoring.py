@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from ledger import anchors, appending, archive, attachments, forks, keys, proofs, signing
-from ledger.appending import Essence, Fate, Sealed
+from ledger.appending import Essence, Fate, Wrapped
 from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
@@ -51,7 +51,7 @@ class Restoration:
                 if not _agrees(locked, start, bodies, tree):
                     return False
                 missing = bodies[locked.size - start :]
-                appending.extend(locked, self._sealed(missing))
+                appending.extend(locked, self._wrapped(missing))
                 self.restored += len(missing)
             self.ledger.refresh_from_db()
         self._restore_checkpoints()
@@ -62,7 +62,7 @@ class Restoration:
         self._restore_attachments()
         for _, bodies, _ in self._segments():
             for first in range(0, len(bodies), _BATCH):
-                entries = self._sealed(bodies[first : first + _BATCH])
+                entries = self._wrapped(bodies[first : first + _BATCH])
                 fates = appending.append(self.ledger, entries, self.essence)
                 self.restored += len(fates) - fates.count(Fate.DUPLICATE)
         # The note goes first: a crash then leaves a history that cannot be signed by mistake.
@@ -97,8 +97,8 @@ class Restoration:
             yield filed.start, bodies, before
             self.progress(f"Restoring {self.ledger.name}", filed.end, None)
 
-    def _sealed(self, bodies: Sequence[bytes]) -> list[Sealed]:
-        return [Sealed(self.key_of(body), merkle.leaf_hash(body), body) for body in bodies]
+    def _wrapped(self, bodies: Sequence[bytes]) -> list[Wrapped]:
+        return [Wrapped(self.key_of(body), merkle.leaf_hash(body), body) for body in bodies]
 
     def _restore_attachments(self) -> None:
         present = set(attachments.digests(self.ledger))

@@ -8,13 +8,13 @@ from queue import SimpleQueue
 from threading import Lock
 
 from ledger import appending
-from ledger.appending import Essence, Fate, Sealed
+from ledger.appending import Essence, Fate, Wrapped
 from ledger.models import Ledger
 
 _LINGER_SECONDS = 0.003
 _WORTH_A_COMMIT = 100  # Entries.
 
-_Request = tuple[Sequence[Sealed], Future[list[Fate]]]
+_Request = tuple[Sequence[Wrapped], Future[list[Fate]]]
 
 
 class SharedCommits:
@@ -24,7 +24,7 @@ class SharedCommits:
         self._essence = essence
         self._lines: dict[int, _Line] = {}
 
-    def append(self, ledger: Ledger, entries: Sequence[Sealed]) -> list[Fate]:
+    def append(self, ledger: Ledger, entries: Sequence[Wrapped]) -> list[Fate]:
         """Returns only after the commit. Never call it inside a transaction of your own."""
         line = self._lines.get(ledger.pk) or self._lines.setdefault(ledger.pk, _Line())
         answer: Future[list[Fate]] = Future()

@@ -16,18 +16,18 @@ import msgspec
 from django.db import connection
 
 from ledger import appending
-from ledger.appending import Essence, Fate, Sealed
+from ledger.appending import Essence, Fate, Wrapped
 from ledger.core.errors import Unreachable
 from ledger.models import Ledger
 
 _BATCHES_ALONE = 3
 
 _pack = msgspec.msgpack.encode
-_unpack = msgspec.msgpack.Decoder(list[Sealed]).decode
+_unpack = msgspec.msgpack.Decoder(list[Wrapped]).decode
 
 
 def append_each(
-    ledger: Ledger, batches: Iterable[list[Sealed]], essence: Essence
+    ledger: Ledger, batches: Iterable[list[Wrapped]], essence: Essence
 ) -> Iterator[list[Fate]]:
     """Each batch is one commit, in order, and none is begun after one that failed."""
     remaining = iter(batches)
@@ -59,7 +59,7 @@ class _Writer:
         with theirs:
             self._process.start()
 
-    def begin(self, batch: list[Sealed]) -> None:
+    def begin(self, batch: list[Wrapped]) -> None:
         with suppress(OSError):  # `finish` will say that it has gone.
             self._pipe.send_bytes(_pack(batch))
 

@@ -21,6 +21,8 @@ from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+__all__ = ["Client", "NotDelivered", "Refused", "Totals"]
+
 _LONGEST_PAUSE_SECONDS = 5
 
 

@@ -15,6 +15,10 @@ def id_for(ledger_id: int, index: int) -> int:
     return ledger_id << _INDEX_BITS | index
 
 
+def index_of(id_: int) -> int:
+    return id_ % (1 << _INDEX_BITS)
+
+
 class Cursor(models.Model):
     """How many entries have been projected. It moves in the same transaction as they do."""
 

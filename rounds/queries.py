@@ -122,5 +122,5 @@ def _one_game(
         raise NotFound(f"There is no {noun} {name!r} in {place}.")
     if len(matching) > 1:
         listed = ", ".join(matching)
-        raise Ambiguous(f"Several games have a {noun} {name!r}: {listed}. Say which, with --game.")
+        raise Ambiguous(f"Several games have a {noun} {name!r}: {listed}. Name the game too.")
     return matching[0]

@@ -48,7 +48,7 @@ def record(
     """Each batch is its own commit, so what was interrupted can simply be sent again."""
     receipt = receipt or Receipt()
     drafts = accepted(items, receipt, file=file)
-    batches = iter(lambda: appending.seal_all(list(islice(drafts, BATCH_EVENTS)), sender), [])
+    batches = iter(lambda: appending.wrap_all(list(islice(drafts, BATCH_EVENTS)), sender), [])
     for fates in streaming.append_each(ledger, batches, essence):
         receipt.count(fates)
     return receipt

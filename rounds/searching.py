@@ -11,7 +11,7 @@ from rounds import queries
 from rounds.core.events import Event
 from rounds.core.identity import KEY_SEPARATOR
 from rounds.core.stored import Recorded, decode_entry
-from rounds.models import Bet, Stretch, id_for
+from rounds.models import Bet, Stretch, id_for, index_of
 from rounds.projection import projector
 
 MOST_SCANNED = 100_000
@@ -136,8 +136,7 @@ def _stretches(
     ledger: Ledger, start: int, since: datetime | None, until: datetime | None
 ) -> list[int]:
     """Where each one begins that has events in the period."""
-    zero = id_for(ledger.pk, 0)
-    found = Stretch.objects.filter(ledger=ledger, id__gt=zero + start - Stretch.ENTRIES)
+    found = Stretch.objects.filter(ledger=ledger, id__gt=id_for(ledger.pk, start) - Stretch.ENTRIES)
     found = found.filter(latest__gte=since) if since else found
     found = found.filter(earliest__lt=until) if until else found
-    return [id_ - zero for id_ in found.order_by("id").values_list("id", flat=True)]
+    return [index_of(id_) for id_ in found.order_by("id").values_list("id", flat=True)]

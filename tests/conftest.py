@@ -9,7 +9,7 @@ from django.core.management import call_command
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from tests.support.services import need, postgresql, postgresql_programs
+from tests.support.services import Redis, need, postgresql, postgresql_programs
 from tests.support.site import Site, new_database
 
 hypothesis_settings.register_profile(
@@ -100,6 +100,14 @@ def own_postgresql():
     need(postgresql_programs(), "PostgreSQL's server")
     with postgresql() as server:
         yield server
+
+
+@pytest.fixture
+def redis():
+    server = Redis()
+    server.start()
+    yield server
+    server.kill()
 
 
 def pytest_make_parametrize_id(val, argname):

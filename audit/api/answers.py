@@ -22,7 +22,7 @@ from rest_framework.fields import (
 from audit import players
 from audit.core.findings import Kind, Verdict
 from audit.core.tables import Column, Holds
-from audit.disputes import reading
+from audit.disputes import showing
 
 Shape = serializers.Serializer[Any]
 _VERDICTS = [verdict.value for verdict in Verdict]
@@ -64,7 +64,7 @@ class RefusedLine(Shape):
     reason = CharField()
 
 
-class Receipt(Shape):
+class RecordingResult(Shape):
     recorded = IntegerField()
     duplicates = IntegerField()
     conflicts = IntegerField()
@@ -298,9 +298,9 @@ class Happening(Shape):
     text_state = CharField(allow_null=True, help_text="`kept`, `erased` or `missing`.")
 
 
-Dispute = row_of("Dispute", reading.COLUMNS, is_overdue=BooleanField())
+Dispute = row_of("Dispute", showing.COLUMNS, is_overdue=BooleanField())
 DisputeInFull = row_of(
-    "DisputeInFull", reading.COLUMNS, is_overdue=BooleanField(), history=Happening(many=True)
+    "DisputeInFull", showing.COLUMNS, is_overdue=BooleanField(), history=Happening(many=True)
 )
 
 
@@ -377,7 +377,7 @@ class Declared(Shape):
     at = DateTimeField()
 
 
-class Imported(Receipt):
+class Imported(RecordingResult):
     rows = IntegerField()
     skipped = IntegerField()
     left_out = ListField(child=CharField(allow_blank=True), help_text="Columns that were not read.")

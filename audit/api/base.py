@@ -9,14 +9,14 @@ from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from audit import accesses
+from audit import accesses, projecting
 from audit.api import bodies
 from audit.api.queries import Strict, paging_of
 from audit.core.bet_reports import BetReport
 from audit.core.roles import RIGHTS, Right, Role
 from audit.listings.listing import lookups
 from audit.models import Token
-from audit.replay import reports, steps
+from audit.replay import grace, on_demand
 from ledger.models import Ledger
 
 M = TypeVar("M", bound=Model)
@@ -54,8 +54,8 @@ class LedgerView(APIView):
         return _checked(form, bodies.small_json(self.request))
 
     def replay(self, bet: str, game: str | None, as_of: datetime | None = None) -> BetReport:
-        steps.catch_up_briefly(self.ledger)
-        report = reports.replay_bet(self.ledger, bet, game, steps.cutoff(as_of))
+        projecting.catch_up_briefly(self.ledger)
+        report = on_demand.replay_bet(self.ledger, bet, game, grace.cutoff(as_of))
         self.log_view(f"{report.judged.case.game} bet:{bet}", [report.player])
         return report
 

@@ -10,14 +10,13 @@ from rest_framework.fields import ChoiceField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import certificates, exporting, health, reports
+from audit import certificates, exporting, health, projecting, reports
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core.roles import Right
 from audit.exporting.responses import download, json_document
 from audit.listings import LISTINGS, accesses
 from audit.models import Access
-from audit.replay import steps
 
 _FILES: dict[Any, Any] = {
     (200, media_type.partition(";")[0]): OpenApiTypes.BINARY
@@ -89,7 +88,7 @@ class InForce(LedgerView):
     def get(self, request: Request, ledger: str) -> Response:
         """What was in force at a moment, and who put it there."""
         asked = self.asked(queries.InForceQuery)
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         found = certificates.in_force(
             self.ledger, asked.get("at") or timezone.now(), asked.get("game")
         )

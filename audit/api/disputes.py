@@ -4,13 +4,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from audit import projecting
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core import tables
 from audit.core.roles import Right
-from audit.disputes import handling, reading
+from audit.disputes import handling, showing
 from audit.models import Dispute
-from audit.replay import steps
 
 _CHANGED = {200: answers.DisputeInFull, 415: answers.Error}
 
@@ -19,10 +19,10 @@ class _DisputeView(LedgerView):
     rights = {"POST": Right.HANDLE_DISPUTES}
 
     def in_full(self, dispute: Dispute, status: int = 200) -> Response:
-        judged = reading.bet_of(dispute)
-        row = reading.row_of(dispute, judged.case)
+        judged = showing.bet_of(dispute)
+        row = showing.row_of(dispute, judged.case)
         self.log_view(f"dispute {dispute.reference}", [row["player"]])
-        history = [happening._asdict() for happening in reading.history(dispute, judged)]
+        history = [happening._asdict() for happening in showing.history(dispute, judged)]
         return Response(_listed(row) | {"history": history}, status)
 
 
@@ -37,8 +37,8 @@ class Disputes(_DisputeView):
     def get(self, request: Request, ledger: str) -> Response:
         """List a queue of disputes, oldest first."""
         wanted = self.asked(queries.DisputesQuery)
-        found, next_ = self.paged(reading.queue(self.ledger, wanted.pop("queue")), wanted, "number")
-        rows = reading.rows_of(self.ledger, found)
+        found, next_ = self.paged(showing.queue(self.ledger, wanted.pop("queue")), wanted, "number")
+        rows = showing.rows_of(self.ledger, found)
         self.log_view("disputes", (row["player"] for row in rows))
         return Response({"results": list(map(_listed, rows)), "next": next_})
 
@@ -48,7 +48,7 @@ class Disputes(_DisputeView):
     def post(self, request: Request, ledger: str) -> Response:
         """Open a dispute on a bet."""
         sent = self.sent(queries.NewDispute)
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         return self.in_full(handling.open_dispute(self.ledger, self.token.sender, **sent), 201)
 
 
@@ -58,8 +58,8 @@ class OneDispute(_DisputeView):
     @extend_schema(responses=answers.DisputeInFull)
     def get(self, request: Request, ledger: str, number: int) -> Response:
         """A dispute, with its history and what is still owed."""
-        steps.catch_up_briefly(self.ledger)
-        return self.in_full(reading.find(self.ledger, number))
+        projecting.catch_up_briefly(self.ledger)
+        return self.in_full(showing.find(self.ledger, number))
 
 
 class Assignment(_DisputeView):
@@ -112,4 +112,4 @@ class Erasure(_DisputeView):
 
 
 def _listed(row: tables.Row) -> dict[str, Any]:
-    return tables.as_json(reading.COLUMNS, row) | {"is_overdue": row["is_overdue"]}
+    return tables.as_json(showing.COLUMNS, row) | {"is_overdue": row["is_overdue"]}

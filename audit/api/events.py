@@ -11,12 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from audit import attaching
+from audit import attaching, projecting
 from audit.api import answers, bodies, counters, queries
 from audit.api.base import LedgerView
 from audit.api.openapi import BINARY, EVENT_BODIES
 from audit.core.roles import MAY_APPEND, Right, Role
-from audit.replay import steps
 from ledger import appending, attachments
 from ledger.core.errors import NotFound
 from ledger.sharing import SharedCommits
@@ -37,8 +36,8 @@ class Events(LedgerView):
     @extend_schema(
         request=EVENT_BODIES,
         responses={
-            200: answers.Receipt,
-            422: answers.Receipt,
+            200: answers.RecordingResult,
+            422: answers.RecordingResult,
             413: answers.Error,
             415: answers.Error,
         },
@@ -59,7 +58,7 @@ class Events(LedgerView):
         drafts = list(recording.accepted(bodies.events(request), receipt, vet=vet))
         if drafts:
             receipt.count(
-                _commits.append(self.ledger, appending.seal_all(drafts, self.token.sender))
+                _commits.append(self.ledger, appending.wrap_all(drafts, self.token.sender))
             )
         counters.count_events(ledger, receipt)
         if forbidden and len(forbidden) == receipt.refused_count and not drafts:
@@ -76,7 +75,7 @@ class Events(LedgerView):
         }
         start = wanted.pop("cursor")
         if "player" in wanted:  # Only a projected bet says whose its later events are.
-            steps.catch_up_briefly(self.ledger)
+            projecting.catch_up_briefly(self.ledger)
         entries, resume_at = searching.search(self.ledger, wanted, start=start, **bounds)
         self.log_view("events", searching.players_of(self.ledger, [e for e, _ in entries]))
         next_ = resume_at and replace_query_param(request.build_absolute_uri(), "cursor", resume_at)

@@ -11,15 +11,15 @@ from audit import certificates, dashboards
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core.roles import Right
-from audit.totals import reading
-from audit.totals.reading import Window
+from audit.totals import daily
+from audit.totals.daily import Window
 
 
 class _Dashboard(LedgerView):
     rights = {"GET": Right.READ_ALERTS}
 
     def window(self, asked: dict[str, Any]) -> Window:
-        return reading.window_asked(self.ledger, asked.get("first"), asked.get("last"))
+        return daily.window_asked(self.ledger, asked.get("first"), asked.get("last"))
 
 
 class Games(_Dashboard):

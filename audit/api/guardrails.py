@@ -9,7 +9,7 @@ from audit.api.base import LedgerView
 from audit.core.roles import Right
 from audit.guardrails import alerts, windows
 from audit.models import Alert, RtpCheck
-from audit.totals.reading import Window
+from audit.totals.daily import Window
 
 _DECIDED = {200: answers.Alert, 415: answers.Error}
 

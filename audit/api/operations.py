@@ -21,7 +21,7 @@ from audit.api.base import LedgerView
 from audit.core.findings import Kind
 from audit.core.roles import Right
 from audit.guardrails import alerts
-from audit.models import JobRun, Notice, SetAside, Watch
+from audit.models import JobRun, Notice, SetAside, WatchedGame
 from audit.replay import queue, tallies
 from ledger.core.errors import Unreachable
 from ledger.models import Ledger
@@ -86,7 +86,7 @@ class _State(Collector):
             "project": max(ledger.size - projector.position(ledger), 0),
             "prove": proving.unchecked(ledger).count(),
             "replay": queue.subjects_waiting(ledger),
-            "guardrails": Watch.objects.filter(Watch.BEHIND, ledger=ledger).count(),
+            "guardrails": WatchedGame.objects.filter(WatchedGame.BEHIND, ledger=ledger).count(),
             "notify": Notice.objects.filter(ledger=ledger, done_at=None).count(),
         }
         runs = {run.job: run for run in JobRun.objects.filter(ledger=ledger)}

@@ -8,13 +8,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import evidence
+from audit import evidence, projecting
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.core import tables
 from audit.core.roles import Right
 from audit.listings import bets
-from audit.replay import reports, steps
+from audit.replay import grace, on_demand
 from audit.replay.requests import requeue
 from rounds.models import Round
 
@@ -64,9 +64,9 @@ class RoundReplay(LedgerView):
     )
     def get(self, request: Request, ledger: str, game: str, round: str) -> Response:
         """Replay one round and its bets from the ledger."""
-        cutoff = steps.cutoff(**self.asked(queries.ReplayQuery))
-        steps.catch_up_briefly(self.ledger)
-        report = reports.replay_round(self.ledger, round, game, cutoff)
+        cutoff = grace.cutoff(**self.asked(queries.ReplayQuery))
+        projecting.catch_up_briefly(self.ledger)
+        report = on_demand.replay_round(self.ledger, round, game, cutoff)
         self.log_view(f"{game} round:{round}", (bet.player for bet in report.bets))
         return Response(report.as_json())
 
@@ -81,7 +81,6 @@ class Evidence(LedgerView):
     def get(self, request: Request, ledger: str) -> HttpResponse:
         """A bet's evidence pack, for a player or an adjudicator."""
         asked = self.asked(queries.EvidenceQuery)
-        steps.catch_up_briefly(self.ledger)
         pack = evidence.make_pack(self.ledger, asked["bet"], asked.get("game"), self.token.sender)
         return HttpResponse(
             pack, _ZIP, headers={"Content-Disposition": 'attachment; filename="evidence.zip"'}

@@ -18,13 +18,13 @@ from audit.accesses import Action
 from audit.core.findings import Kind, Verdict
 from audit.core.replies import LANGUAGES
 from audit.core.sums import DIMENSIONS
-from audit.disputes.reading import QUEUES
 from audit.disputes.records import COMPLAINTS, Outcome
+from audit.disputes.showing import QUEUES
 from audit.disputes.texts import MAX_CHARACTERS
 from audit.exporting import MEDIA_TYPES
 from audit.guardrails.windows import CALENDAR
 from audit.players import LATEST_BETS, MOST_BETS
-from audit.totals.reading import ROLLING_DAYS
+from audit.totals.daily import ROLLING_DAYS
 from rounds.core import forms, values
 from rounds.core.events import EVENT_TYPES, Funds
 

@@ -6,13 +6,12 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from audit import lookup, players, seeds
+from audit import lookup, players, projecting, seeds
 from audit.api import answers, queries
 from audit.api.base import LedgerView
 from audit.api.play import listed_bet
 from audit.core.roles import Right
 from audit.disputes import replying
-from audit.replay import steps
 
 
 class Search(LedgerView):
@@ -22,7 +21,7 @@ class Search(LedgerView):
     def get(self, request: Request, ledger: str) -> Response:
         """Find a bet, round, player, seed, link, event, dispute, game or alert by its id."""
         text = self.asked(queries.SearchQuery)["q"]
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         found = lookup.search(self.ledger, text, self.granted)
         self.log_view("search", (match.player for match in found))
         return self.one_page(match._asdict() for match in found)

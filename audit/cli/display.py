@@ -10,7 +10,7 @@ from audit.core.bet_reports import BetReport
 from audit.core.findings import Finding, Verdict
 from audit.models import Alert, FindingRecord
 from audit.pipeline import Summary
-from audit.replay.reports import RoundReport
+from audit.replay.on_demand import RoundReport
 from ledger.cli.terminal import Terminal, counted
 from rounds.core.money import Currencies
 

@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from audit import pipeline
+from audit import projecting
 from ledger import schema
 from ledger.cli.command import positive
 from ledger.core.errors import NotFound, Refusal
@@ -49,7 +49,7 @@ def find_profile(names: Sequence[str], ledger_name: str) -> Profile:
         raise Refusal("Name a game and a profile, or one file.")
     schema.require_current()
     ledger, (game, name) = find_ledger(ledger_name), names
-    pipeline.catch_up_entries(ledger)
+    projecting.catch_up_entries(ledger)
     profiles = queries.catalogue(ledger, game).profiles if queries.is_storable(game) else {}
     if name not in profiles:
         raise NotFound(f"The game {game!r} has no profile {name!r}{suggestion(name, profiles)}.")

@@ -49,10 +49,9 @@ def completion(case: BetCase, placed: BetPlaced, terms: Terms) -> Iterator[Fault
 
 def wallet(case: BetCase, placed: BetPlaced) -> Iterator[Fault]:
     history = case.history
-    if not history.postings:
+    if not history.postings or (expected := history.net) is None:
         return
-    posted = sum(posting.amount for posting in history.postings)
-    expected = history.paid + history.jackpot - placed.debited
+    posted = history.posted
     if others := sorted({posting.currency for posting in history.postings} - {placed.currency}):
         message = f"The bet is in {placed.currency}, but the wallet posted in {', '.join(others)}."
     elif posted != expected:

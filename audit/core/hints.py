@@ -125,7 +125,7 @@ def _other_busts(
     if ended.link and ended.link != link.value:
         yield (
             "a changed chain: it is the bust of the false link",
-            crash.bust_x100(link._replace(value=ended.link)),
+            crash.bust_x100(replace(link, value=ended.link)),
         )
     assert judged.terms.profile
     for cause, engine in slips.other_profiles(judged.case.catalogue, judged.terms.profile):
@@ -139,18 +139,18 @@ def _other_busts(
     other_form = _OTHER_FORM[link.hashed_as]
     yield (
         f"the link read as {other_form}, not as {link.hashed_as}",
-        crash.bust_x100(link._replace(hashed_as=other_form)),
+        crash.bust_x100(replace(link, hashed_as=other_form)),
     )
     before = walk(link.value, 1, link.hashed_as)
     yield (
         f"{_OFF_BY_ONE}: it is the bust of the link before",
-        crash.bust_x100(link._replace(value=before)),
+        crash.bust_x100(replace(link, value=before)),
     )
     for other in others:
         if other.salt is not None:
             yield (
                 f"a changed salt: the one committed as {other.id}",
-                crash.bust_x100(link._replace(salt=other.salt)),
+                crash.bust_x100(replace(link, salt=other.salt)),
             )
 
 

@@ -6,8 +6,8 @@ from math import sqrt
 from typing import Any
 
 from audit.core.drift.chances import HIT, Chance, Count, chances_of
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import Observation
-from audit.core.drift.reading import Reader
 from audit.core.drift.totals import Z_95, Totals
 from rounds.engines.crash import Crash
 

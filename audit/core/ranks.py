@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from audit.core.bets import judge_bet, play_of
 from audit.core.cases import BetCase
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import of_bet
 from audit.core.drift.prospects import Tabulated
-from audit.core.drift.reading import Reader
 from rounds.engines.climbing import ClimbOutcome
 from rounds.engines.interface import Engine, Wrong
 

@@ -10,8 +10,8 @@ from audit.core.bets import JudgedBet
 from audit.core.drift import observations
 from audit.core.drift.chances import Chance, Count, chances_of
 from audit.core.drift.expecting import Expected, expected
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import Observation
-from audit.core.drift.reading import Reader
 from audit.core.drift.totals import Totalling, Totals
 from audit.core.traits import Trait, traits_of
 

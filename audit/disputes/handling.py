@@ -11,13 +11,12 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from audit import journal, people
+from audit import journal, people, projecting
 from audit.core import corrections
 from audit.core.roles import Right
-from audit.disputes import reading, records, texts
+from audit.disputes import records, showing, texts
 from audit.disputes.records import Outcome, Step
 from audit.models import Dispute, DisputeStep
-from audit.replay import steps
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
 from rounds import queries
@@ -32,6 +31,7 @@ def open_dispute(
     game: str | None = None,
     text: str = "",
     received_at: datetime | None = None,
+    assignee: str | None = None,
 ) -> Dispute:
     """Its clocks run from when the complaint was received."""
     found, now = queries.one_named(ledger, Bet, bet, game), timezone.now()
@@ -59,7 +59,7 @@ def open_dispute(
         )
         dispute = Dispute(ledger=ledger)
         _apply(dispute, journal.write_one(ledger, opened, by), opened, by)
-    return dispute
+        return assign(ledger, dispute.number, by, assignee) if assignee else dispute
 
 
 def assign(ledger: Ledger, number: int, by: str, to: str | None) -> Dispute:
@@ -106,13 +106,13 @@ def decide(
 
     `paid` is what the decider saw had been paid, so that a payment since is not awarded again.
     """
-    steps.catch_up_briefly(ledger)
+    projecting.require_caught_up(ledger)
     with _locked(ledger, number) as dispute:
         if dispute.state == Dispute.State.DECIDED:
             raise Refusal(f"{dispute.reference} is decided. Escalate it to have it decided again.")
         if dispute.state == Dispute.State.ESCALATED and Right.OVERSEE_DISPUTES not in rights:
             raise Refusal(f"{dispute.reference} is escalated, so compliance decides it.")
-        judged = reading.bet_of(dispute)
+        judged = showing.bet_of(dispute)
         if paid not in (None, paid_now := judged.case.history.paid):
             raise Refusal(
                 f"By now {judged.case.money(paid_now)} has been paid. Open the dispute afresh."
@@ -128,7 +128,6 @@ def decide(
 def erase(ledger: Ledger, number: int, by: str) -> Dispute:
     """Its free text goes for good. Who did what, and when, stays."""
     with _locked(ledger, number) as dispute:
-        texts.erase(step.text_sha256 for step, _ in reading.steps_of(dispute))
         return _take(dispute, records.Erased, by)
 
 
@@ -145,7 +144,7 @@ def restore_from_journal(ledger: Ledger) -> None:
 def _locked(ledger: Ledger, number: int) -> Iterator[Dispute]:
     with transaction.atomic():
         journal.lock(ledger)
-        yield reading.find(ledger, number)
+        yield showing.find(ledger, number)
 
 
 def _take(dispute: Dispute, kind: type[Step], by: str, text: str = "", **facts: Any) -> Dispute:
@@ -157,6 +156,8 @@ def _take(dispute: Dispute, kind: type[Step], by: str, text: str = "", **facts: 
 def _apply(dispute: Dispute, index: int, step: Step, by: str) -> None:
     records.apply(dispute, step)
     dispute.save()
+    if isinstance(step, records.Erased):  # Also on a rebuild: a backup may have brought them back.
+        texts.erase(earlier.text_sha256 for earlier, _ in showing.steps_of(dispute))
     DisputeStep.objects.create(
         dispute=dispute, entry=index, by=by, record=msgspec.json.encode(step)
     )

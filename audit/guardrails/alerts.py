@@ -31,6 +31,10 @@ class Opened(_OfEpisode, kw_only=True, tag="alert.opened"):
     pass
 
 
+class Revised(_OfEpisode, kw_only=True, tag="alert.revised"):
+    """Later events changed what it says."""
+
+
 class Resolved(_OfEpisode, kw_only=True, tag="alert.resolved"):
     pass
 
@@ -67,9 +71,16 @@ def episodes_of(ledger: Ledger, game: str, metrics: Collection[str]) -> dict[str
 
 
 def reconcile(
-    ledger: Ledger, game: str, metrics: Collection[str], episodes: Sequence[Episode]
+    ledger: Ledger,
+    game: str,
+    metrics: Collection[str],
+    episodes: Sequence[Episode],
+    forgotten_through: datetime | None = None,
 ) -> None:
-    """Make those the game's alerts of those metrics. Call inside a transaction."""
+    """Make those the game's alerts of those metrics. Call inside a transaction.
+
+    Any that had ended by `forgotten_through` stand, though they are not among the episodes.
+    """
     journal.lock(ledger)
     stored, now = episodes_of(ledger, game, metrics), timezone.now()
     for episode in episodes:
@@ -80,10 +91,13 @@ def reconcile(
         if episode.resolved_at and not (known and known.resolved_at):
             _commit(ledger, Resolved(at=now, alert=id_, game=game, episode=episode))
         elif known and known != episode:
+            if known.message != episode.message:
+                journal.write(ledger, [Revised(at=now, alert=id_, game=game, episode=episode)])
             Alert.objects.filter(id=id_).update(**asdict(episode))
             outbox.revise(Alert.objects.get(id=id_), is_news=episode.is_worse_than(known))
     for id_, gone in stored.items():
-        _commit(ledger, Withdrawn(at=now, alert=id_, game=game, episode=gone))
+        if not (forgotten_through and gone.resolved_at and gone.resolved_at <= forgotten_through):
+            _commit(ledger, Withdrawn(at=now, alert=id_, game=game, episode=gone))
 
 
 def acknowledge(ledger: Ledger, id_: str, reason: str, by: str) -> Alert:
@@ -99,7 +113,7 @@ def silence(ledger: Ledger, id_: str, until: datetime, reason: str, by: str) -> 
 def restore_from_journal(ledger: Ledger) -> None:
     """Call with the journal locked. Nobody is told again."""
     all_alerts(ledger).delete()
-    for page in journal.read(ledger, Opened, Resolved, Withdrawn, Acknowledged, Silenced):
+    for page in journal.read(ledger, Opened, Revised, Resolved, Withdrawn, Acknowledged, Silenced):
         for change, sender in page:
             _apply(ledger, change, sender)
 

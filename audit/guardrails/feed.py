@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from audit.core.drift.observations import Observation, decode
-from audit.models import Judgement, Watch
+from audit.models import Judgement, WatchedGame
 from ledger.models import Ledger
 from rounds.models import Bet, Round
 
@@ -30,11 +30,11 @@ def note(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgemen
             earliest[game] = min(at, earliest.get(game, at))
     if not earliest:
         return
-    watches = Watch.objects.select_for_update().filter(ledger=ledger, game__in=earliest)
+    watches = WatchedGame.objects.select_for_update().filter(ledger=ledger, game__in=earliest)
     stale_from = dict(watches.values_list("game", "stale_from"))
-    Watch.objects.bulk_create(
+    WatchedGame.objects.bulk_create(
         [
-            Watch(ledger=ledger, game=game, stale_from=at)
+            WatchedGame(ledger=ledger, game=game, stale_from=at)
             for game, at in earliest.items()
             if (known := stale_from.get(game)) is None or at < known
         ],
@@ -44,7 +44,7 @@ def note(ledger: Ledger, changes: Iterable[tuple[str, Judgement | None, Judgemen
     )
 
 
-def next_batch(watch: Watch, after: datetime | None) -> Batch | None:
+def next_batch(watch: WatchedGame, after: datetime | None) -> Batch | None:
     """The next play in time. It never ends within a tie."""
     sources = [
         _play(watch, model).filter(**{"at__gt": after} if after else {}) for model in (Bet, Round)
@@ -66,7 +66,7 @@ def next_batch(watch: Watch, after: datetime | None) -> Batch | None:
 
 
 def latest(
-    watch: Watch,
+    watch: WatchedGame,
     model: type[Bet | Round],
     through: datetime,
     most: int,
@@ -81,5 +81,5 @@ def latest(
     ][::-1]
 
 
-def _play(watch: Watch, model: type[Bet | Round]) -> QuerySet[Any]:
+def _play(watch: WatchedGame, model: type[Bet | Round]) -> QuerySet[Any]:
     return model.objects.filter(ledger_id=watch.ledger_id, game=watch.game)

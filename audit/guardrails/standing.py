@@ -47,11 +47,14 @@ def report_silence(ledger: Ledger) -> None:
     now = timezone.now()
     for game in Game.objects.filter(ledger=ledger).values_list("name", flat=True):
         past = list(alerts.episodes_of(ledger, game, [SILENCE]).values())
-        current = _silence(ledger, game, now)
         episodes = [
-            e if e.resolved_at or e == current else replace(e, resolved_at=now) for e in past
+            replace(e, resolved_at=now)
+            if not e.resolved_at and _is_over(ledger, game, e, now)
+            else e
+            for e in past
         ]
-        if current and all(episode.at != current.at for episode in past):
+        current = all(e.resolved_at for e in episodes) and _silence(ledger, game, now)
+        if current and all(episode.evidence != current.evidence for episode in past):
             episodes.append(current)
         _reconcile_if_changed(ledger, game, SILENCE, episodes)
 
@@ -71,6 +74,19 @@ def _findings_episode(kinds: dict[str, int], at: datetime) -> Episode:
     )
 
 
+def _is_over(ledger: Ledger, game: str, silence: Episode, now: datetime) -> bool:
+    """Only new play ends it, or the game's withdrawal. Time alone never does."""
+    last_play = datetime.fromisoformat(silence.evidence["last_play"])
+    return not _is_offered(ledger, game, now) or any(
+        model.objects.filter(ledger=ledger, game=game, at__gt=last_play, at__lte=now).exists()
+        for model in (Round, Bet)
+    )
+
+
+def _is_offered(ledger: Ledger, game: str, now: datetime) -> bool:
+    return queries.catalogue(ledger, game).terms.at(now).profile is not None
+
+
 def _silence(ledger: Ledger, game: str, now: datetime) -> Episode | None:
     """A game is live if it was played this week. A quiet one is allowed its own usual pauses."""
     recent = {"ledger": ledger, "game": game, "at__gt": now - _LIVE_FOR, "at__lte": now}
@@ -85,10 +101,7 @@ def _silence(ledger: Ledger, game: str, now: datetime) -> Episode | None:
         ),
         key=lambda found: (len(found) >= _PLAYS_TO_BE_LIVE, found[:1]),
     )
-    if (
-        len(times) < _PLAYS_TO_BE_LIVE
-        or queries.catalogue(ledger, game).terms.at(now).profile is None
-    ):
+    if len(times) < _PLAYS_TO_BE_LIVE or not _is_offered(ledger, game, now):
         return None
     longest = max(later - earlier for later, earlier in pairwise(times))
     allowed = max(settings.ROUNDBOOK_SILENCE_AFTER, 3 * longest)

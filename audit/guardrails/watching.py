@@ -10,13 +10,13 @@ from django.db import Error as DatabaseError
 from django.db import transaction
 from django.utils import timezone
 
-from audit.core.drift import accounts
+from audit.core.drift import narrating
 from audit.core.drift.departures import COLUMNS, WATCHES
-from audit.core.drift.monitor import Alarm, Budget, Monitor
-from audit.core.drift.reading import Reader
+from audit.core.drift.interpreting import Reader
+from audit.core.drift.monitor import LAYOUT, Alarm, Budget, Monitor
 from audit.core.episodes import DRIFT_METRICS, Episode
 from audit.guardrails import alerts, feed, simulations, standing
-from audit.models import SetAside, Snapshot, Watch
+from audit.models import SetAside, Snapshot, WatchedGame
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
@@ -36,15 +36,15 @@ def step(ledger: Ledger, *, wait: bool = False) -> bool:
             return False
         more = [
             _advance_apart(ledger, watch)
-            for watch in Watch.objects.filter(Watch.BEHIND, ledger=ledger)
+            for watch in WatchedGame.objects.filter(WatchedGame.BEHIND, ledger=ledger)
         ]
         standing.report_findings(ledger)
     return any(more)
 
 
-def _advance_apart(ledger: Ledger, watch: Watch) -> bool:
+def _advance_apart(ledger: Ledger, watch: WatchedGame) -> bool:
     """A game whose monitor raises an error is set aside, and the others are still watched."""
-    ours: dict[str, Any] = {"ledger": ledger, "kind": "Watch", "subject_id": watch.pk}
+    ours: dict[str, Any] = {"ledger": ledger, "kind": "WatchedGame", "subject_id": watch.pk}
     try:
         has_more = _advance(ledger, watch)
     except DatabaseError:
@@ -58,9 +58,10 @@ def _advance_apart(ledger: Ledger, watch: Watch) -> bool:
     return has_more
 
 
-def _advance(ledger: Ledger, watch: Watch) -> bool:
+def _advance(ledger: Ledger, watch: WatchedGame) -> bool:
     if not watch.is_in_pass:
         _rewind(watch)
+    watch.snapshots.exclude(layout=LAYOUT).delete()
     catalogue, latest = (
         queries.catalogue(ledger, watch.game),
         watch.snapshots.order_by("through").last(),
@@ -78,37 +79,38 @@ def _advance(ledger: Ledger, watch: Watch) -> bool:
             _give_account(ledger, watch, catalogue, alarm)
         observed = len(observations) + (latest.observed if latest else 0)
         Snapshot.objects.create(
-            watch=watch, through=through, observed=observed, state=monitor.saved()
+            watch=watch, through=through, observed=observed, layout=LAYOUT, state=monitor.saved()
         )
         _thin(watch)
         if not is_last:
             return True
     with transaction.atomic():
-        alerts.reconcile(ledger, watch.game, DRIFT_METRICS, list(map(_episode, monitor.alarms)))
-        Watch.objects.filter(pk=watch.pk).update(is_in_pass=False)
+        episodes = list(map(_episode, monitor.alarms))
+        alerts.reconcile(ledger, watch.game, DRIFT_METRICS, episodes, monitor.forgotten_through)
+        WatchedGame.objects.filter(pk=watch.pk).update(is_in_pass=False)
     return False
 
 
-def _rewind(watch: Watch) -> None:
+def _rewind(watch: WatchedGame) -> None:
     with transaction.atomic():
-        locked = Watch.objects.select_for_update().get(pk=watch.pk)
+        locked = WatchedGame.objects.select_for_update().get(pk=watch.pk)
         watch.snapshots.filter(through__gte=locked.stale_from).delete()
-        Watch.objects.filter(pk=watch.pk).update(stale_from=None, is_in_pass=True)
+        WatchedGame.objects.filter(pk=watch.pk).update(stale_from=None, is_in_pass=True)
 
 
-def _give_account(ledger: Ledger, watch: Watch, catalogue: Catalogue, alarm: Alarm) -> None:
+def _give_account(ledger: Ledger, watch: WatchedGame, catalogue: Catalogue, alarm: Alarm) -> None:
     of_rounds = alarm.is_shared and COLUMNS[alarm.column].family.feature not in _OF_BETS
     reader = Reader(catalogue.profiles, deepcopy(alarm.habits), simulations.kept)
     for most in _LOOK_BACK:
         played = feed.latest(watch, Round if of_rounds else Bet, alarm.placed_at, most)
-        stretch = accounts.since_onset(alarm, reader, played)
+        stretch = narrating.since_onset(alarm, reader, played)
         if len(played) < most or (stretch and stretch[0][0].at > played[most // 4].at):
             break
     if of_rounds:
         played += feed.latest(
             watch, Bet, alarm.placed_at, _LOOK_BACK[-1], stretch[0][0].at if stretch else None
         )
-    alarm.account = accounts.account_of(
+    alarm.account = narrating.account_of(
         alarm, stretch, played, reader, catalogue, queries.currencies(ledger)
     )
 
@@ -126,7 +128,7 @@ def _episode(alarm: Alarm) -> Episode:
     )
 
 
-def _thin(watch: Watch) -> None:
+def _thin(watch: WatchedGame) -> None:
     """Keep snapshots further apart the older they are, so a rewind costs about its lateness."""
     newest_first = list(watch.snapshots.order_by("-through").values_list("pk", "observed"))
     head = kept = newest_first[0][1]

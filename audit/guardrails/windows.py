@@ -12,8 +12,8 @@ from django.utils import timezone
 from audit import journal
 from audit.core.drift.totals import Totals
 from audit.models import RtpCheck
-from audit.totals import hours, reading
-from audit.totals.reading import Window
+from audit.totals import daily, hours
+from audit.totals.daily import Window
 from ledger.models import Ledger
 from rounds.models import Game
 
@@ -40,7 +40,7 @@ def table(
     """A row for each game, slice and currency: for the window, or `each` day, month or year."""
     hours.refresh(ledger, window, game)
     sums: dict[tuple[str, str, str, str], Totals] = defaultdict(Totals)
-    for name, day, found in reading.by_day(ledger, window, game):
+    for name, day, found in daily.by_day(ledger, window, game):
         period = day.strftime(CALENDAR[each]) if each else f"{window.first}/{window.last}"
         for value, by_currency in found.slices.get(by, {}).items():
             for currency, totals in by_currency.items():
@@ -68,7 +68,7 @@ def check_daily(ledger: Ledger) -> None:
     ):
         rows = [row for by in _CHECKED for row in table(ledger, window, by, game=game)]
         rows.sort(key=lambda row: (row["by"] != "game", row["within_weighted_tolerance"]))
-        bets = sum(found.settled_bets for *_, found in reading.by_day(ledger, window, game))
+        bets = sum(found.settled_bets for *_, found in daily.by_day(ledger, window, game))
         record = Checked(
             at=now, game=game, bets=bets, rows=rows[:_MOST_ROWS_RECORDED], **window._asdict()
         )

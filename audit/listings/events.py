@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import msgspec
 
+from audit import projecting
 from audit.core import tables
 from audit.core.roles import Right
 from audit.core.tables import Column, Holds, Row
 from audit.listings.listing import Listing, Page, Wanted, numbers_in
-from audit.replay import steps
 from ledger.models import Ledger
 from rounds import searching
 from rounds.core.stored import Recorded
@@ -57,7 +57,7 @@ def _page(ledger: Ledger, wanted: Wanted, cursor: str | None, limit: int) -> Pag
     bounds = {name: wanted.get(name) for name in _BOUNDS}
     [start] = numbers_in(cursor or "0", 1)
     if "player" in fields:  # Only a projected bet says whose its later events are.
-        steps.catch_up_briefly(ledger)
+        projecting.catch_up_briefly(ledger)
     found, resume_at = searching.search(ledger, fields, start=start, limit=limit, **bounds)
     return Page(
         rows_of(ledger, [entry for entry, _ in found]), str(resume_at) if resume_at else None

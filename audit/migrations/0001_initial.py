@@ -47,7 +47,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Replays",
+            name="ReplayState",
             fields=[
                 (
                     "ledger",
@@ -288,7 +288,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["ledger", "bet", "game"], name="dispute_bet"),
                     models.Index(fields=["ledger", "received_at"], name="dispute_time"),
                     models.Index(
                         condition=models.Q(("deadline__isnull", False)),
@@ -297,7 +296,8 @@ class Migration(migrations.Migration):
                     ),
                 ],
                 "constraints": [
-                    models.UniqueConstraint(fields=("ledger", "number"), name="dispute_number")
+                    models.UniqueConstraint(fields=("ledger", "number"), name="dispute_number"),
+                    models.UniqueConstraint(fields=("ledger", "bet", "game"), name="dispute_bet"),
                 ],
             },
         ),
@@ -791,7 +791,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Watch",
+            name="WatchedGame",
             fields=[
                 (
                     "id",
@@ -830,13 +830,14 @@ class Migration(migrations.Migration):
                 ),
                 ("through", models.DateTimeField()),
                 ("observed", models.BigIntegerField()),
+                ("layout", ledger.fields.NameField()),
                 ("state", models.BinaryField()),
                 (
                     "watch",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="snapshots",
-                        to="audit.watch",
+                        to="audit.watchedgame",
                     ),
                 ),
             ],

@@ -3,12 +3,12 @@
 from audit.models.accesses import Access, PlayerAccess
 from audit.models.disputes import Dispute, DisputeStep, FreeText
 from audit.models.findings import FindingRecord, Tally, VerificationRun
-from audit.models.guardrails import Alert, Notice, RtpCheck, Snapshot, Watch
+from audit.models.guardrails import Alert, Notice, RtpCheck, Snapshot, WatchedGame
 from audit.models.people import Membership, SignInAttempt, User
 from audit.models.replay import (
     BetJudgement,
     Judgement,
-    Replays,
+    ReplayState,
     ReplayTask,
     RoundJudgement,
     SetAside,
@@ -31,8 +31,8 @@ __all__ = [
     "Membership",
     "Notice",
     "PlayerAccess",
+    "ReplayState",
     "ReplayTask",
-    "Replays",
     "RoundJudgement",
     "RtpCheck",
     "SetAside",
@@ -44,5 +44,5 @@ __all__ = [
     "Token",
     "User",
     "VerificationRun",
-    "Watch",
+    "WatchedGame",
 ]

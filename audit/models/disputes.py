@@ -34,9 +34,11 @@ class Dispute(models.Model):
     paid_in_all = ExactIntegerField(null=True)  # What the bet will have paid, once the award is.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["ledger", "number"], name="dispute_number")]
+        constraints = [
+            models.UniqueConstraint(fields=["ledger", "number"], name="dispute_number"),
+            models.UniqueConstraint(fields=["ledger", "bet", "game"], name="dispute_bet"),
+        ]
         indexes = [
-            models.Index(fields=["ledger", "bet", "game"], name="dispute_bet"),
             models.Index(fields=["ledger", "received_at"], name="dispute_time"),
             models.Index(
                 fields=["ledger", "deadline"],

@@ -9,7 +9,7 @@ from ledger.fields import ListField, NameField
 from ledger.models import ledger_key
 
 
-class Watch(models.Model):
+class WatchedGame(models.Model):
     """Whether a game's guardrails have anything to do."""
 
     ledger = ledger_key()
@@ -28,9 +28,10 @@ class Watch(models.Model):
 class Snapshot(models.Model):
     """A monitor's state after all play up to a time. Late events rewind it to an earlier one."""
 
-    watch = models.ForeignKey(Watch, models.CASCADE, related_name="snapshots")
+    watch = models.ForeignKey(WatchedGame, models.CASCADE, related_name="snapshots")
     through = models.DateTimeField()
     observed = models.BigIntegerField()
+    layout = NameField()
     state = models.BinaryField()
 
 

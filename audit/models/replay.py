@@ -6,7 +6,7 @@ from ledger.models import Ledger, ledger_key
 from rounds.models import Bet, Round
 
 
-class Replays(models.Model):
+class ReplayState(models.Model):
     """`revision` rises whenever something is queued, so that nothing is judged twice for it."""
 
     ledger = models.OneToOneField(Ledger, models.PROTECT, primary_key=True, related_name="+")

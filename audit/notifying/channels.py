@@ -22,13 +22,14 @@ from audit.notifying.routes import Route
 from ledger.core.errors import Unreachable
 
 _TIMEOUT_SECONDS = 10
-# Alertmanager resolves an alert that is not repeated, unless it is told when it ends.
+# Or Alertmanager would call an alert resolved as soon as Roundbook itself went down.
 _UNTIL_RESOLVED = timedelta(days=365)
 
 
 class Message(NamedTuple):
     ledger: str
     alerts: Sequence[Mapping[str, Any]]  # Each as the API gives it, with its `status`.
+    id: str  # The same when it is tried again, and never otherwise.
 
     @property
     def subject(self) -> str:
@@ -75,10 +76,10 @@ def email(route: Route, message: Message) -> None:
 
 
 def webhook(route: Route, message: Message) -> None:
-    """Signed as standardwebhooks.com describes. A retry of the same alerts has the same id."""
-    body = msgspec.json.encode(message._asdict())
-    id_, now = sha256(body).hexdigest()[:32], str(int(time.time()))
-    signature = hmac.digest(route.secret.encode(), f"{id_}.{now}.".encode() + body, "sha256")
+    """Signed as standardwebhooks.com describes."""
+    body = msgspec.json.encode({"ledger": message.ledger, "alerts": message.alerts})
+    id_, now = sha256(message.id.encode() + body).hexdigest()[:32], str(int(time.time()))
+    signature = hmac.digest(route.signing_key, f"{id_}.{now}.".encode() + body, "sha256")
     signed = {
         "webhook-id": id_,
         "webhook-timestamp": now,

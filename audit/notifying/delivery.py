@@ -1,5 +1,6 @@
 """Empties the outbox, at least once and in order, each route at its own pace."""
 
+import secrets
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -54,12 +55,30 @@ def deliver(ledger: Ledger, resting: Collection[str] = ()) -> list[Attempt]:
     return attempts
 
 
+def remind(ledger: Ledger) -> None:
+    """Alertmanager forgets its alerts when it restarts, so it is told of the open ones again."""
+    routes = {n: route for n, route in load_routes().items() if route.channel == "alertmanager"}
+    standing = Alert.objects.filter(ledger=ledger, resolved_at=None, acknowledged_by=None)
+    loud = standing.exclude(silenced_until__gt=timezone.now()).values("id")
+    errors = []
+    with exclusive(ledger, "notify"):
+        for name, route in routes.items():
+            notices = Notice.objects.filter(alert_id__in=loud, status="open").order_by("id")
+            try:
+                if told := [notice for notice in notices if name in notice.delivered_to]:
+                    _send(route, _message(ledger, told))
+            except Unreachable as error:
+                errors.append(f"{name}: {error}")
+    if errors:
+        raise Unreachable(" ".join(errors))
+
+
 def send_test(ledger_name: str, name: str, route: Route) -> Attempt:
     # Alertmanager would otherwise keep it firing.
     statuses = ("open", "resolved") if route.channel == "alertmanager" else ("open",)
     try:
         for status in statuses:
-            _send(route, Message(ledger_name, [_TEST | {"status": status}]))
+            _send(route, Message(ledger_name, [_TEST | {"status": status}], secrets.token_hex()))
     except Unreachable as error:
         return Attempt(name, 0, str(error))
     return Attempt(name, 1)
@@ -91,13 +110,18 @@ def _to_route(ledger: Ledger, name: str, route: Route, due: Sequence[Notice]) ->
     owed = [notice for notice in due if _is_owed(ledger, notice, name, route)]
     for start in range(0, len(owed), MOST_IN_A_MESSAGE):
         some = owed[start : start + MOST_IN_A_MESSAGE]
-        latest = {notice.alert_id: {**notice.alert, "status": notice.status} for notice in some}
         try:
-            _send(route, Message(ledger.name, list(latest.values())))
+            _send(route, _message(ledger, some))
         except Unreachable as error:
             return Attempt(name, start, str(error))
         _mark_delivered(ledger, name, some)
     return Attempt(name, len(owed))
+
+
+def _message(ledger: Ledger, notices: Sequence[Notice]) -> Message:
+    latest = {notice.alert_id: {**notice.alert, "status": notice.status} for notice in notices}
+    id_ = f"{ledger.origin} {[notice.pk for notice in notices]}"
+    return Message(ledger.name, list(latest.values()), id_)
 
 
 def _mark_delivered(ledger: Ledger, route: str, notices: Sequence[Notice]) -> None:

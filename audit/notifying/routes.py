@@ -1,6 +1,7 @@
 """Who is told of what. Routes are a file, so that their secrets stay out of the database."""
 
 import tomllib
+from base64 import b64decode
 from collections.abc import Mapping
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from rounds.core.decoding import text_of
 from rounds.core.forms import Invalid
 from rounds.core.values import Name, Names, Text
 
+_ENCODED = "whsec_"  # As the libraries of standardwebhooks.com write a secret.
 _SCHEMES = {"email": ("smtp", "smtp+starttls", "smtps")}
 
 
@@ -40,6 +42,16 @@ class Route(msgspec.Struct, frozen=True, kw_only=True):
             raise Invalid("must list the addresses", "to")
         if self.channel == "webhook" and not self.secret:
             raise Invalid("must be given, to sign with", "secret")
+        try:
+            _ = self.signing_key
+        except ValueError:
+            raise Invalid(f"must be base64 after {_ENCODED}", "secret") from None
+
+    @property
+    def signing_key(self) -> bytes:
+        if self.secret.startswith(_ENCODED):
+            return b64decode(self.secret.removeprefix(_ENCODED), validate=True)
+        return self.secret.encode()
 
     def takes(self, ledger: str, alert: Mapping[str, Any]) -> bool:
         return (

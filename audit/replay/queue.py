@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 
-from audit.models import Replays, ReplayTask
+from audit.models import ReplayState, ReplayTask
 from ledger.models import Ledger
 from rounds.models import Subject
-from rounds.projection import projector
+from rounds.projection import projector, proving
 from rounds.projection.gathering import Touch
 
 # One worker at a time has a shard, so a stale judgement never overwrites a newer one.
@@ -38,8 +38,8 @@ def just_queued(ledger: Ledger) -> dict[str, int]:
     return {"bets": totals.get("Bet", 0), "rounds": totals.get("Round", 0)}
 
 
-def state(ledger: Ledger) -> Replays:
-    return Replays.objects.filter(ledger=ledger).first() or Replays(ledger=ledger)
+def state(ledger: Ledger) -> ReplayState:
+    return ReplayState.objects.filter(ledger=ledger).first() or ReplayState(ledger=ledger)
 
 
 @contextmanager
@@ -63,8 +63,24 @@ def revising(ledger: Ledger, cause: Cause = Cause.NEW_EVENTS) -> Iterator[Touch]
         yield touch
 
 
+def resume_after_rebuild(ledger: Ledger) -> None:
+    rebuilt_to = state(ledger).rebuilding_to
+    if rebuilt_to is None or projector.position(ledger) < rebuilt_to:
+        return
+    if not proving.unchecked(ledger).exists():
+        ReplayState.objects.filter(ledger=ledger, rebuilding_to=rebuilt_to).update(
+            rebuilding_to=None, rebuilt_at_revision=F("revision")
+        )
+
+
+def is_rebuilding(ledger: Ledger) -> bool:
+    replays = state(ledger)
+    unjudged = waiting(ledger).filter(revision__lte=replays.rebuilt_at_revision)
+    return replays.rebuilding_to is not None or unjudged.exists()
+
+
 def _tasks(
-    replays: Replays, cause: Cause, model: type[Subject], ids: list[int]
+    replays: ReplayState, cause: Cause, model: type[Subject], ids: list[int]
 ) -> Iterator[ReplayTask]:
     shards = defaultdict(list)
     for id_ in sorted(set(ids)):

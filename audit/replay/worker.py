@@ -21,7 +21,7 @@ from rounds.models import Subject
 log = logging.getLogger(__name__)
 
 _TASKS_AT_ONCE = 200
-_SUBJECTS_AT_ONCE = 3000  # About a second's work, which is the longest that new events wait.
+_SUBJECTS_AT_ONCE = 3000  # Of new events. Others go a task at a time, since new ones wait on them.
 
 
 def work(ledger: Ledger, cutoff: datetime, *, wait: bool = False) -> int:
@@ -43,7 +43,8 @@ def _next_tasks(ledger: Ledger, shard: int) -> list[ReplayTask]:
     chosen, size, sort = [], 0, None
     for id_, cause, kind, task_size in first_few.values_list("id", "cause", "kind", "size"):
         sort = sort or (cause, kind)
-        if (cause, kind) == sort and size < _SUBJECTS_AT_ONCE:
+        most = _SUBJECTS_AT_ONCE if cause == queue.Cause.NEW_EVENTS else queue.TASK_SUBJECTS
+        if (cause, kind) == sort and size < most:
             chosen.append(id_)
             size += task_size
     return list(ReplayTask.objects.filter(id__in=chosen))

@@ -5,8 +5,9 @@ from base64 import b64encode
 from datetime import datetime
 from typing import NamedTuple
 
-from audit import pipeline
-from audit.replay import steps
+from audit import pipeline, projecting
+from audit.projecting import Behind
+from audit.replay import grace
 from ledger import signing
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import NotFound, Refusal
@@ -15,10 +16,6 @@ from ledger.models import Checkpoint, Ledger
 
 FORM = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 MOST_BACKLOG = 50_000  # More than that is too long for a page to wait.
-
-
-class Behind(Refusal):
-    pass
 
 
 class Coverage(NamedTuple):
@@ -50,8 +47,8 @@ def cover(ledger: Ledger, name: str | None, *, with_journal: bool, patient: bool
         raise Behind(f"The audit has {backlog:,} things still to do. Ask again when it is done.")
     logs = [ledger, ledger.journal] if with_journal else [ledger]
     checkpoints = _named(logs, name or "-".join(str(signing.sign(log).size) for log in logs))
-    pipeline.catch_up_projections(ledger)
-    pipeline.catch_up_judgements(ledger, steps.cutoff())
+    projecting.catch_up_projections(ledger)
+    pipeline.catch_up_judgements(ledger, grace.cutoff())
     first, *others = [TreeHead.of(Note.parse(each.note.encode())) for each in checkpoints]
     return Coverage(
         first, others[0] if others else None, max(each.signed_at for each in checkpoints)

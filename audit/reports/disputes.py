@@ -4,25 +4,25 @@ from operator import attrgetter
 
 from audit.core.tables import Column, Row
 from audit.core.wording import moment
-from audit.disputes import reading, records
+from audit.disputes import records, showing
 from audit.models import Dispute, DisputeStep
 from audit.reports.scope import Contents, Report, Scope
 
-COLUMNS = (*reading.COLUMNS, Column("late", "Deadlines missed"))
+COLUMNS = (*showing.COLUMNS, Column("late", "Deadlines missed"))
 _AT_ONCE = 500
 
 
 def _rows(scope: Scope) -> Iterator[Row]:
     remaining = _as_they_stood(scope)
     while some := list(islice(remaining, _AT_ONCE)):
-        for dispute, case in zip(some, reading.cases_of(scope.past.ledger, some), strict=True):
+        for dispute, case in zip(some, showing.cases_of(scope.past.ledger, some), strict=True):
             met = {
                 "answer": (dispute.answered_at or dispute.decided_at, dispute.answer_by),
                 "decision": (dispute.decided_at, dispute.decide_by),
             }
             missed = [name for name, (at, by) in met.items() if (at or scope.signed_at) > by]
             late = ", ".join(missed) or None
-            yield {**reading.row_of(dispute, case and scope.past.case(case)), "late": late}
+            yield {**showing.row_of(dispute, case and scope.past.case(case)), "late": late}
 
 
 def _as_they_stood(scope: Scope) -> Iterator[Dispute]:

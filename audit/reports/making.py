@@ -5,8 +5,8 @@ from audit.core.tables import Table, as_json
 from audit.reports import checks, disputes, impact, performance, significant, unfinished
 from audit.reports.coverage import Coverage, cover
 from audit.reports.scope import Report, Scope
+from audit.totals.daily import Window
 from audit.totals.past import Past
-from audit.totals.reading import Window
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
 from rounds.core.forms import suggestion

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from audit.core.bets import JudgedBet
 from audit.core.tables import Column, Row
+from audit.totals.daily import ROLLING_DAYS, Window
 from audit.totals.past import Past
-from audit.totals.reading import ROLLING_DAYS, Window
 
 TEN_YEARS = 3653
 MOST_DAYS_DIVIDED = 3700
@@ -21,7 +21,7 @@ class Scope(NamedTuple):
 
     @property
     def is_too_long_to_divide(self) -> bool:
-        return (self.window.last - self.window.first).days > MOST_DAYS_DIVIDED
+        return (self.window.last - self.window.first).days >= MOST_DAYS_DIVIDED
 
     def games(self) -> list[str]:
         return [game for game in self.past.games() if self.game in (None, game)]

@@ -11,13 +11,13 @@ from django.db import DatabaseError, transaction
 from django.db.models import QuerySet
 
 from audit.core import sums
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import decode
-from audit.core.drift.reading import Reader
 from audit.core.sums import Line, Sums
 from audit.models import BetJudgement, DaySums, HourSums, Judgement, SumsBasis
 from audit.totals import bases, lines
+from audit.totals.daily import ALL_DAYS, Window
 from audit.totals.pricing import reader_of
-from audit.totals.reading import ALL_DAYS, Window
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries

@@ -21,9 +21,9 @@ from audit.core.sums import Sums
 from audit.core.traits import Trait, traits_of
 from audit.models import BetJudgement, HourSums, SetAside
 from audit.replay import loading
-from audit.totals import hours, reading
+from audit.totals import daily, hours
+from audit.totals.daily import ALL_DAYS, Window
 from audit.totals.pricing import reader_of
-from audit.totals.reading import ALL_DAYS, Window
 from ledger import attachments
 from ledger.models import Ledger
 from rounds import queries
@@ -67,7 +67,7 @@ class Past:
         """By game and day. Only the `takings` of these sums are filled in."""
         days = {
             (name, day): Sums(takings=found.takings)
-            for name, day, found in reading.by_day(self.ledger, window, game)
+            for name, day, found in daily.by_day(self.ledger, window, game)
         }
         # Asked afterwards, so that it includes whatever changed while the days were read.
         for name, day in {(row.game, row.hour.date()) for row in self._changed(window, game)}:

@@ -1,4 +1,4 @@
-from audit.core.drift.reading import SIMULATE_AFTER_PLAYS, Habits, Reader
+from audit.core.drift.interpreting import SIMULATE_AFTER_PLAYS, Habits, Reader
 from audit.guardrails import simulations
 from rounds.core.catalogue import Catalogue
 

@@ -1,12 +1,17 @@
 """A wheel of fortune. A version that has been certified is never edited or removed."""
 
-from rounds.core.money import hundredths
-from rounds.core.seeds import Draws
-from rounds.core.values import Count
-from rounds.engines.instant import Drawn, Instant
-from rounds.engines.interface import Step
-from rounds.engines.odds import Odds, Result, Strategy
-from rounds.engines.params import Choices
+from rounds.plugin import (
+    Choices,
+    Count,
+    Drawn,
+    Draws,
+    Instant,
+    Odds,
+    Result,
+    Step,
+    Strategy,
+    hundredths,
+)
 
 
 class Wheel(Instant, frozen=True, kw_only=True):

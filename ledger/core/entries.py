@@ -29,7 +29,7 @@ class Envelope(msgspec.Struct, kw_only=True, omit_defaults=True):
 read_envelope = msgspec.json.Decoder(Envelope).decode
 
 
-def seal(
+def wrap(
     events: Iterable[bytes], recorded_at: datetime, sender: str, *, conflict: bool = False
 ) -> list[bytes]:
     """Each event in its envelope. The event comes last, so all that precedes it is shared."""

@@ -8,3 +8,12 @@ class NotFound(Refusal):
 
 class Unreachable(Exception):
     """Something outside the process did not answer. Trying again later may work."""
+
+
+class NewerFormat(Refusal):
+    """A later release wrote it. That says nothing against it."""
+
+    def __init__(self, what: str, version: int) -> None:
+        super().__init__(
+            f"{what} is in format {version}, which needs a later release of Roundbook."
+        )

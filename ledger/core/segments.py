@@ -7,15 +7,17 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, Self
+from typing import Final, Literal, NamedTuple, Self
 
 import msgspec
 
 from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
-from ledger.core.errors import Refusal
+from ledger.core.errors import NewerFormat, Refusal
 from ledger.core.notes import Note, VerifierKey
+from ledger.core.versions import refuse_if_newer
 
+FORMAT_VERSION: Final = 1
 MAX_SEGMENT_ENTRIES = 100_000
 MAX_SEGMENT_BYTES = 64 * 1024 * 1024
 _MAX_SEAL_BYTES = 1024 * 1024
@@ -27,7 +29,7 @@ class BadSegment(Refusal):
 
 class Seal(msgspec.Struct, kw_only=True):
     format: Literal["roundbook-segment"] = "roundbook-segment"
-    v: Literal[1] = 1
+    v: Literal[1] = FORMAT_VERSION
     start: int
     end: int
     proof: list[bytes]  # Of consistency, from the tree of `end` entries to the checkpoint's.
@@ -45,8 +47,9 @@ class Segment(NamedTuple):
                 MAX_SEGMENT_BYTES + _MAX_SEAL_BYTES
             )
             first, *bodies = text.removesuffix(b"\n").split(b"\n")
+            refuse_if_newer("It", first, FORMAT_VERSION)
             return cls(msgspec.json.decode(first, type=Seal), bodies)
-        except (OSError, EOFError, zlib.error, ValueError) as error:
+        except (OSError, EOFError, zlib.error, ValueError, NewerFormat) as error:
             raise BadSegment(f"it cannot be read ({error})") from None
 
     def pack(self) -> bytes:

@@ -1,4 +1,7 @@
-"""What a game server tells Roundbook. The order of the fields is their order in an entry."""
+"""What a game server tells Roundbook. The order of the fields is their order in an entry.
+
+An entry leaves out a default, so no default here may ever change.
+"""
 
 from datetime import datetime
 from functools import cache
@@ -51,7 +54,7 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="type", 
         return (self.at, self.source or "", self.type_name(), self.id)
 
     def check(self) -> None:
-        """Refuse fields that cannot go together. Stored events are never checked again."""
+        """Refuse fields that cannot go together. Packs are held to it, so it may not tighten."""
 
     def _together(self, *fields: str) -> None:
         absent = [name for name in fields if getattr(self, name) is None]
@@ -113,7 +116,7 @@ class SeedCommitted(Event, kw_only=True, tag="seed.committed"):
     hash: Hash
     hashed_as: HashedAs = "text"
     salt: Text | None = None
-    length: Annotated[int, integer(1, MAX_CHAIN_LENGTH)] = MAX_CHAIN_LENGTH
+    length: Annotated[int, integer(1, MAX_CHAIN_LENGTH)] = 100_000_000
 
 
 class SeedRevealed(Event, kw_only=True, tag="seed.revealed"):

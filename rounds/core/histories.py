@@ -101,6 +101,15 @@ class BetHistory(History):
         return 0 if self.voided else sum([settled.jackpot or 0 for settled in self.settlements])
 
     @property
+    def net(self) -> int | None:
+        """What the player's balance should have changed by."""
+        return self.paid + self.jackpot - self.placed.debited if self.placed else None
+
+    @property
+    def posted(self) -> int:
+        return sum(posting.amount for posting in self.postings)
+
+    @property
     def bonus(self) -> bool | None:
         """None where no settlement says either way."""
         said = [settled.bonus for settled in self.settlements if settled.bonus is not None]

@@ -2,10 +2,13 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import Literal
 
 import msgspec
 
+from ledger.core.entries import FORMAT_VERSION
 from ledger.core.errors import Refusal
+from ledger.core.versions import refuse_if_newer
 from rounds.core.events import AnyEvent
 
 
@@ -15,6 +18,7 @@ class Recorded(msgspec.Struct, gc=False):
     sender: str
     conflict: bool = False
     index: int = -1
+    v: Literal[1] = 1
 
     @property
     def grace_from(self) -> datetime:
@@ -35,6 +39,7 @@ def decode_entry(index: int, body: bytes) -> Recorded:
     try:
         recorded = _decode_entry(body)
     except (msgspec.DecodeError, UnicodeDecodeError):
+        refuse_if_newer(f"Entry {index}", body, FORMAT_VERSION)
         raise DamagedEntry(index) from None
     recorded.index = index
     return recorded

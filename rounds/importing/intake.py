@@ -49,8 +49,8 @@ def record(
         offer, refused_to
     )
     for batch in _batches(passed):
-        sealed = appending.seal_all([each.draft for each in batch], sender)
-        outcome.receipt.count(appending.append(ledger, sealed, essence))
+        wrapped = appending.wrap_all([each.draft for each in batch], sender)
+        outcome.receipt.count(appending.append(ledger, wrapped, essence))
     return outcome
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from rounds.core.forms import Invalid
+from rounds.importing.column_roles import MOVEMENTS, STATUSES, assign_roles, known_headings
 from rounds.importing.conditions import value_key
-from rounds.importing.roles import MOVEMENTS, STATUSES, assign_roles, known_headings
 from rounds.importing.rows import as_rows
 from rounds.importing.shipped import shipped_maps
 from rounds.importing.templates import Row

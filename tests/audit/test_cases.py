@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from audit import pipeline
+from audit import pipeline, rebuilding
 from tests.support.shared import events_in, expected
 
 CASES = ["crash", "mines", "games"]
@@ -43,7 +43,7 @@ def rebuilt(book, events):
     journal = book.ledger.journal
     journal.refresh_from_db()
     size = journal.size
-    pipeline.rebuild(book.ledger)
+    rebuilding.rebuild(book.ledger)
     journal.refresh_from_db()
     assert journal.size == size, "A rebuild has nothing new to tell."
 

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pytest
 from django.utils import timezone
 
-from audit import pipeline
+from audit import projecting, rebuilding
 from audit.models import FreeText
 from tests.support.console import text_of
 from tests.support.scripts import crash
@@ -107,7 +107,7 @@ def test_free_text_is_outside_the_ledger_and_can_be_erased(book, post, api, comm
     ] * 2
 
     before = api.get("disputes/1").json()
-    pipeline.rebuild(book.ledger)
+    rebuilding.rebuild(book.ledger)
     assert api.get("disputes/1").json() == before
     assert console("support").post("disputes/1", "erase", sure="on").status_code == 403
     assert "Its text was erased" in console("compliance").do("disputes/1", "erase", sure="on")
@@ -115,6 +115,10 @@ def test_free_text_is_outside_the_ledger_and_can_be_erased(book, post, api, comm
     history = post("/1/notes", text="later")["history"]
     assert [step["text_state"] for step in history] == ["erased", "erased", None, "kept"]
     assert command("verify").status == 0
+
+    FreeText.objects.bulk_create(kept)  # As a restored backup would.
+    rebuilding.rebuild(book.ledger)
+    assert [row.text for row in FreeText.objects.all()] == ["later"]
 
 
 def test_text_that_was_edited_in_the_database_is_not_shown(post, console):
@@ -159,3 +163,10 @@ def test_a_look_is_logged_though_the_dispute_came_before_the_bet(book, post, api
     book.record(crash.bet(200, "c", player="bob"))
     console("support").read("disputes/1")
     assert [row["subject"] for row in api.all("accesses?player=bob")] == ["dispute D-1"]
+
+
+def test_nothing_is_decided_while_a_payment_may_be_unread(book, post, monkeypatch):
+    post("", bet="b", complaint="underpaid")
+    book.record(crash.adjusted(50))
+    monkeypatch.setattr(projecting, "_BRIEF_SECONDS", 0)
+    assert "still to read" in post("/1/decision", outcome="upheld")["error"]

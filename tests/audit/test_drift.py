@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from audit.core.drift import statistics
 from audit.core.drift.departures import WATCHES, WEIGHTS
 from audit.core.drift.expecting import expected, round_variance
+from audit.core.drift.interpreting import Habits, Reader, streak_evidence
 from audit.core.drift.monitor import Budget, Monitor
 from audit.core.drift.ratios import Trial
-from audit.core.drift.reading import Habits, Reader, streak_evidence
 from audit.core.drift.totals import tolerance_percent
 from audit.core.episodes import DRIFT_METRICS
 from rounds.engines.crash import Crash

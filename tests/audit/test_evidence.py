@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit import attaching, evidence
+from audit import attaching, evidence, projecting
 from audit.core.evidence import packs, replaying
 from audit.simulator import FAULTS, Casino
 from ledger import keys
@@ -158,3 +158,43 @@ def test_no_damage_to_the_zip_crashes_or_changes_the_answer(book, packed, data):
     damaged = packed[:start] + data.draw(st.binary(max_size=3)) + packed[start + 1 :]
     with suppress(packs.NotAuthentic):
         assert opened(book, damaged) == opened(book, packed)
+
+
+def test_no_pack_is_signed_while_entries_are_unread(book, api, monkeypatch):
+    book.audit(*crash.certified(), crash.chain(), *crash.round(), crash.bet(200))
+    book.record(crash.settled(200))
+    with monkeypatch.context() as patch:
+        patch.setattr(projecting, "_BRIEF_SECONDS", 0)
+        refused = api.get("evidence?bet=b")
+    assert (refused.status_code, "1 entries still" in refused.json()["error"]) == (409, True)
+    manifest = opened(book, api.get("evidence?bet=b").content).manifest
+    assert (manifest.complete_to, manifest.conclusion) == (
+        8,
+        packs.Conclusion("verified", "200", "200"),
+    )
+
+
+def test_a_verifier_is_told_where_the_operators_own_replay_differs(book, packed, command, tmp_path):
+    files = {name: content for name, content in files_of(packed).items() if name != packs.MANIFEST}
+    manifest, origin = opened(book, packed).manifest, book.ledger.origin
+
+    def verified():
+        (path := tmp_path / "b.zip").write_bytes(packs.seal(manifest, files, keys.signer(origin)))
+        return command("verify-evidence", path, "--json", "--key", keys.published(origin)["key"])
+
+    assert (verified().json["agrees"], verified().err) == (True, "")
+    manifest.conclusion = packs.Conclusion("verified", "0", "0")
+    assert (verified().json["agrees"], verified().json["verdict"]) == (False, "faulty")
+    assert "own replay differs" in verified().err
+    manifest.v = 2
+    assert (verified().status, "needs a later release" in verified().err) == (2, True)
+
+
+def test_making_a_pack_hashes_no_link_that_is_proven(book, monkeypatch):
+    book.audit(
+        *crash.certified(), crash.chain(), *crash.round(), crash.bet(200), crash.settled(200)
+    )
+    monkeypatch.delattr(replaying, "Chain")
+    assert (
+        b": verified" in files_of(evidence.make_pack(book.ledger, "b", None, "test"))["report.txt"]
+    )

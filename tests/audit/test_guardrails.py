@@ -8,8 +8,8 @@ from random import Random
 import pytest
 from django.utils import timezone
 
-from audit import pipeline
-from audit.core.drift import features
+from audit import pipeline, rebuilding
+from audit.core.drift import features, monitor
 from audit.guardrails import alerts, feed, standing, windows
 from audit.models import Snapshot
 from audit.simulator import Casino
@@ -110,7 +110,7 @@ def test_alerts_are_the_same_for_a_backfill_a_live_feed_a_jumble_and_a_rebuild(h
     assert Snapshot.objects.filter(watch__ledger=live.ledger).count() <= 8
 
     before = [alert.as_json() for alert in live.alerts()]
-    pipeline.rebuild(live.ledger)
+    rebuilding.rebuild(live.ledger)
     assert [alert.as_json() for alert in live.alerts()] == before
 
 
@@ -163,11 +163,11 @@ def test_an_acknowledged_alert_stays_open_and_outlives_a_rebuild(book, command, 
             "operator",
         )
         assert answer.json()["acknowledged"]["reason"] == "Rolling back"
-    assert pipeline.rebuild(book.ledger).all_well
+    assert rebuilding.rebuild(book.ledger).all_well
     assert "acknowledged" in command("alerts").out
 
 
-def test_a_live_feed_that_stops_is_noticed_by_the_schedule_alone(book):
+def test_a_live_feed_that_stops_is_noticed_by_the_schedule_alone(book, monkeypatch):
     def play(minutes_ago):
         at = (timezone.now() - timedelta(minutes=minutes_ago)).isoformat()
         return mines.bet(f"b{minutes_ago}", nonce=1000 - minutes_ago) | {"at": at}
@@ -181,6 +181,12 @@ def test_a_live_feed_that_stops_is_noticed_by_the_schedule_alone(book):
     for _ in range(2):
         standing.report_silence(book.ledger)
     assert [(alert.game, alert.resolved_at) for alert in silences.all()] == [("mines", None)]
+    for wait in (timedelta(days=7, minutes=-65), timedelta(days=30)):
+        later = timezone.now() + wait
+        with monkeypatch.context() as patch:
+            patch.setattr(timezone, "now", lambda later=later: later)
+            standing.report_silence(book.ledger)
+        assert silences.get().resolved_at is None, "Time alone does not end it."
     book.audit(play(0))
     standing.report_silence(book.ledger)
     assert silences.get().resolved_at
@@ -241,7 +247,7 @@ def test_each_days_check_is_recorded_once_even_with_no_play(book, command, api):
     )
     for _ in range(2):
         windows.check_daily(book.ledger)
-    pipeline.rebuild(book.ledger)
+    rebuilding.rebuild(book.ledger)
     results = [(check["game"], check["result"]) for check in api.all("rtp/checks")]
     assert results == [("mines", "No play"), ("slot", "0 of 4 rows outside the weighted tolerance")]
     assert command("export", "--ledger", "main.journal").out.count("rtp.checked") == 2
@@ -263,3 +269,22 @@ def test_one_games_error_or_absurd_bet_does_not_blind_the_others(book, command, 
     assert {alert.game for alert in drifts(book)} == {"slot"}
     book.audit()
     assert "ladder" in command("rtp", "--to", "2025-03-02").out
+
+
+def test_a_monitor_that_was_saved_by_another_release_starts_again(book):
+    events = list(spins(streams.spins(1, streams.thinned(0)), 0, 150))
+    book.audit(*CERTIFIED, *events[:20])
+    Snapshot.objects.update(layout="another", state=b"unreadable")
+    book.audit(*events[20:])
+    (whole := Book("whole")).audit(*CERTIFIED, *events)
+    assert told(book) == told(whole) != []
+
+
+def test_an_ended_alert_that_the_monitor_has_no_room_for_is_not_withdrawn(book, monkeypatch):
+    mean = streams.spins(1, streams.thinned(0))
+    book.audit(*CERTIFIED, *spins(mean, 0, 150), *spins(streams.spins(2), 150, 1500))
+    ended = {alert.id for alert in drifts(book) if alert.resolved_at}
+    monkeypatch.setattr(monitor, "_MOST_KEPT", len(drifts(book)))
+    book.audit(*spins(mean, 1500, 1600))
+    assert ended
+    assert ended < {alert.id for alert in drifts(book)}

@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from audit import findings, pipeline
+from audit import findings, pipeline, projecting, rebuilding
 from audit.models import FindingRecord, SetAside
-from audit.replay import judging, queue, steps, worker
+from audit.replay import grace, judging, queue, worker
 from audit.simulator import Casino
 from ledger import reading
 from ledger.models import Entry
@@ -89,9 +89,9 @@ def test_a_wide_change_waits_behind_new_events(busy, judged, monkeypatch):
     monkeypatch.setattr(queue, "_NARROW_CHANGE", 3)
     for late in (mines.reveal(seed="t"), mines.adjusted(1, "s1")):
         busy.record(late)
-        steps.project(busy.ledger)
+        projecting.project(busy.ledger)
     while not judged:
-        worker.work(busy.ledger, steps.cutoff())
+        worker.work(busy.ledger, grace.cutoff())
     assert judged == ["s1"]
 
 
@@ -113,7 +113,7 @@ def test_a_finding_is_cleared_with_its_history_kept(book):
 def test_an_acknowledgement_outlives_a_rebuild_but_not_a_change_of_amounts(book):
     book.audit(*mines.certified(), mines.commitment(), mines.bet(), mines.settled(90))
     findings.acknowledge(book.ledger, "bet:b", "Refund is queued", "carol")
-    assert pipeline.rebuild(book.ledger).all_well
+    assert rebuilding.rebuild(book.ledger).all_well
     assert FindingRecord.objects.get().acknowledged_by == "carol"
     book.audit(mines.adjusted(-50))
     assert not pipeline.summary(book.ledger).all_well
@@ -165,7 +165,7 @@ def test_a_deep_verify_catches_edits_to_what_is_derived(busy, command, tamper, p
     assert command("verify", "--deep").status == 0
     tamper()
     assert problem in command("verify", "--deep", "--json").json["problems"][0]
-    pipeline.rebuild(busy.ledger)
+    rebuilding.rebuild(busy.ledger)
     assert command("verify", "--deep").status == 0
 
 

@@ -13,10 +13,10 @@ from aiosmtpd.controller import Controller
 from django.db.models import F
 from django.utils import timezone
 
-from audit import jobs
+from audit import jobs, rebuilding
 from audit.guardrails import alerts
 from audit.models import JobRun, Notice
-from audit.notifying.delivery import deliver
+from audit.notifying.delivery import deliver, remind
 from tests.audit.test_guardrails import CERTIFIED, spins
 from tests.support import streams
 from tests.support.scripts import mines
@@ -232,3 +232,45 @@ def test_the_test_command_says_which_routes_work(command, hook, route):
     assert command("notify", "--test", "euro").status == 0
     route("typo", channel="slack", url="http://localhost", game=["mines"])
     assert 'typo has no field "game"; the nearest is games' in command("notify", "--test").err
+
+
+def test_a_rebuild_tells_nobody_again(book, hook):
+    underpay(book, 0)
+    underpay(book, 1, 2)
+    for _ in range(2):
+        later(20)
+        deliver(book.ledger)
+        rebuilding.rebuild(book.ledger)
+    assert len(hook.heard()) == 1
+
+
+def test_a_secret_may_be_written_as_standard_webhooks_write_theirs(command, hook, route):
+    route("standard", channel="webhook", url=hook.url, secret="whsec_AP8=")
+    for _ in range(2):
+        command("notify", "--test", "standard")
+    (_, headers, body), (_, again, _) = hook.requests
+    signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
+    assert (
+        headers["webhook-signature"][3:]
+        == b64encode(hmac.digest(b"\0\xff", signed, "sha256")).decode()
+    )
+    assert headers["webhook-id"] != again["webhook-id"]
+    route("bad", channel="webhook", url=hook.url, secret="whsec_?")
+    assert "must be base64" in command("notify", "--test").err
+
+
+def test_only_alertmanager_is_reminded_and_only_of_what_it_was_told_and_is_open(book, hook, route):
+    route("prometheus", channel="alertmanager", url=hook.url)
+
+    def reminders():
+        hook.requests.clear()
+        remind(book.ledger)
+        return [(path, len(json.loads(body))) for path, _, body in hook.requests]
+
+    underpay(book, 0)
+    assert reminders() == []
+    later(1)
+    deliver(book.ledger)
+    assert reminders() == [("/api/v2/alerts", 1)]
+    book.audit(mines.adjusted(1, "b0"))
+    assert reminders() == []

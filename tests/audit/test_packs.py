@@ -10,13 +10,13 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from audit.core.evidence import packs
 from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
-from ledger.core.entries import seal
+from ledger.core.entries import wrap
 from ledger.core.notes import Signer
 from rounds.core import archives
 
 SIGNER = Signer("origin", Ed25519PrivateKey.from_private_bytes(bytes(32)))
 NOW = datetime(2026, 3, 1, tzinfo=UTC)
-[LINKLESS] = seal(
+[LINKLESS] = wrap(
     [
         b'{"type":"round.ended","id":"1","at":"2026-03-01T10:00:00Z","game":"g","build":"1",'
         b'"round":"r","bust_x100":100,"seed":"s"}'
@@ -28,7 +28,9 @@ NOW = datetime(2026, 3, 1, tzinfo=UTC)
 
 def signed(entry=b"{}", proofs=b'[{"index": 0, "proof": []}]'):
     checkpoint = SIGNER.sign(TreeHead("origin", 1, merkle.leaf_hash(entry)).text).encode()
-    manifest = packs.Manifest(origin="origin", game="g", bet="b", made_at=NOW, grace_cutoff=NOW)
+    manifest = packs.Manifest(
+        origin="origin", game="g", bet="b", made_at=NOW, grace_cutoff=NOW, complete_to=1
+    )
     files = {packs.ENTRIES: entry, packs.PROOFS: proofs, packs.CHECKPOINT: checkpoint}
     return packs.seal(manifest, files, SIGNER)
 

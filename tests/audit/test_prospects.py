@@ -3,7 +3,7 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.core.drift import reading
+from audit.core.drift import interpreting
 from audit.core.drift.prospects import Tabulated
 from audit.guardrails import simulations
 from rounds.core import money
@@ -32,8 +32,8 @@ def test_a_slot_is_simulated_once_for_all_processes(db, monkeypatch):
     example = examples()["orchard-96"]
     certificate = parse_event(event("profile.certified", 0, **example | {"game": "orchard"}))
     asked = certificate, load_engine("reels", certificate.rules), Strategy({"mode": "ante"})
-    monkeypatch.setattr(reading, "FAST_PLAYS", 5000)
-    simulated = reading.simulate(*asked).weights
+    monkeypatch.setattr(interpreting, "FAST_PLAYS", 5000)
+    simulated = interpreting.simulate(*asked).weights
     assert simulations.kept(*asked).weights == simulated
-    monkeypatch.delattr(reading, "simulate")
+    monkeypatch.delattr(interpreting, "simulate")
     assert simulations.kept(*asked).weights == simulated

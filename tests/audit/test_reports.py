@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from audit import pipeline
+from audit import rebuilding
 from audit.guardrails import windows
 from audit.reports import REPORTS, coverage
 from audit.simulator import FAULTS, Casino
@@ -164,7 +164,7 @@ def test_a_report_at_an_old_checkpoint_is_what_it_was(book, command, seed):
         issued.append(reports())
     assert all(each["rows"] for each in issued[1])
     assert [reports("--checkpoint", then[0]["checkpoint"]) for then in issued] == issued
-    pipeline.rebuild(book.ledger)
+    rebuilding.rebuild(book.ledger)
     assert reports("--checkpoint", issued[1][0]["checkpoint"]) == issued[1]
 
 
@@ -258,3 +258,9 @@ def test_a_deadline_that_was_never_met_is_missed(book, api, report):
         json.dumps({"bet": "short", "complaint": "other", "received_at": "2025-03-02T00:00:00Z"}),
     )
     assert report("disputes", *MARCH, columns="late") == [("answer, decision",)]
+
+
+@pytest.mark.parametrize(("last", "status"), [("2010-02-16", 0), ("2010-02-17", 2)])
+def test_a_period_is_divided_up_to_3700_days(book, command, last, status):
+    asked = ("--from", "2000-01-01", "--to", last, "--each", "year")
+    assert command("report", "performance", *asked).status == status

@@ -10,8 +10,8 @@ from django.utils import timezone
 from eventsourcing import postgres, sqlite
 from eventsourcing.persistence import StoredEvent as SourcedEvent
 
-from audit import pipeline
-from audit.replay import queue, steps, worker
+from audit import pipeline, projecting
+from audit.replay import grace, queue, worker
 from ledger import reading, signing
 from ledger.ledgers import open_ledger
 from ledger.verification import verify_with_journal
@@ -92,8 +92,8 @@ def audit(name):
     """Returns a rate for the whole, and for each of its steps."""
     ledger = open_ledger(name)
     taken = [
-        seconds(pipeline.catch_up_projections, ledger),
-        seconds(pipeline.catch_up_judgements, ledger, steps.cutoff()),
+        seconds(projecting.catch_up_projections, ledger),
+        seconds(pipeline.catch_up_judgements, ledger, grace.cutoff()),
         seconds(pipeline.audit, ledger),
     ]
     summary = pipeline.summary(ledger)
@@ -104,14 +104,14 @@ def audit(name):
 
 def queue_for_replay(lines, name):
     record(lines, name)
-    pipeline.catch_up_projections(open_ledger(name))
+    projecting.catch_up_projections(open_ledger(name))
 
 
 def replay(name):
     """What a worker does, until nothing waits."""
     ledger = open_ledger(name)
     while queue.waiting(ledger).exists():
-        worker.work(ledger, steps.cutoff(), wait=True)
+        worker.work(ledger, grace.cutoff(), wait=True)
 
 
 def verify():

@@ -6,7 +6,7 @@ from itertools import count, islice
 from statistics import median
 
 from audit import findings, pipeline
-from audit.models import Watch
+from audit.models import WatchedGame
 from audit.replay import queue
 from ledger.ledgers import open_ledger
 from tests.benchmarks import contenders, senders, traffic
@@ -118,7 +118,10 @@ def _row(name, elapsed, delays):
 
 def _is_caught_up():
     ledger = open_ledger("main")
-    return pipeline.is_caught_up(ledger) and not Watch.objects.filter(Watch.BEHIND).exists()
+    return (
+        pipeline.is_caught_up(ledger)
+        and not WatchedGame.objects.filter(WatchedGame.BEHIND).exists()
+    )
 
 
 def _has_wide_change():

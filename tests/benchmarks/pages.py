@@ -9,7 +9,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from audit.totals.reading import window_asked
+from audit.totals.daily import window_asked
 from ledger.ledgers import open_ledger
 from rounds.models import Bet, id_for
 from tests.benchmarks.lab import seconds

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.test import Client
 
-from audit import pipeline
+from audit import rebuilding
 from audit.console import urls
 from ledger.ledgers import open_ledger
 from tests.support.console import Console
@@ -102,7 +102,7 @@ def test_each_look_at_a_player_and_each_export_is_logged_and_outlives_a_rebuild(
     support.read("find?player=someone@example.com")
     for path in ("games/crash/bets/b", "players/alice", "events?bet=b", "reply?bet=b"):
         assert api.get(path).status_code == 200
-    pipeline.rebuild(book.ledger)
+    rebuilding.rebuild(book.ledger)
 
     logged = [
         (row["by"][:5], row["action"], row["subject"]) for row in api.all("accesses?player=alice")

@@ -9,7 +9,7 @@ from ledger.schema import WRITE_ONCE
 
 def append(ledger, *pairs):
     drafts = [Draft(str(key), b'{"n":%d}' % number) for key, number in pairs]
-    return appending.append(ledger, appending.seal_all(drafts, "test"))
+    return appending.append(ledger, appending.wrap_all(drafts, "test"))
 
 
 def grow(ledger, count):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ledger import attachments, proofs, reading, schema, signing
 from ledger.appending import Fate
 from ledger.core import merkle
-from ledger.core.entries import Envelope, seal
+from ledger.core.entries import Envelope, wrap
 from ledger.core.errors import Refusal
 from ledger.ledgers import open_ledger
 from ledger.sql.dialect import dialect
@@ -41,7 +41,7 @@ def test_duplicates_are_counted_and_conflicts_kept_once(ledger):
 def test_a_batch_is_sealed_as_each_event_would_be_alone(sender, conflict, at):
     events, about = [b"{}", b'{"a":"}"}'], {"recorded_at": at, "sender": sender}
     alone = [Envelope(v=1, **about, conflict=conflict, event=msgspec.Raw(e)) for e in events]
-    assert seal(events, **about, conflict=conflict) == list(map(msgspec.json.encode, alone))
+    assert wrap(events, **about, conflict=conflict) == list(map(msgspec.json.encode, alone))
 
 
 def test_ledgers_are_independent(ledger):

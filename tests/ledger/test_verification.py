@@ -31,7 +31,7 @@ def rewrite(ledger, change):
     for model in (Entry, Node):
         model.objects.all().delete()
     Ledger.objects.update(size=0, frontier=b"")
-    entries = [appending.Sealed(key, leaf_hash(body), body) for key, body in change(rows)]
+    entries = [appending.Wrapped(key, leaf_hash(body), body) for key, body in change(rows)]
     appending.extend(appending.lock(ledger), entries)
 
 

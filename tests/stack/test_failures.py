@@ -10,21 +10,13 @@ from kombu import Connection
 from config.celery import app
 from rounds.client import Client
 from tests.audit.test_cases import essentials
-from tests.support.services import Redis, wait_for
+from tests.support.services import wait_for
 from tests.support.shared import events_in, expected
 from tests.support.site import Site, http
 
 pytestmark = pytest.mark.stack
 
 CLIENTS = 4
-
-
-@pytest.fixture
-def redis():
-    server = Redis()
-    server.start()
-    yield server
-    server.kill()
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_a_whole_ledger_comes_back_from_the_archive_and_its_key(site, tmp_path):
     site.run("archive")
     before = {command: site.run(command).stdout for command in ("export", "checkpoint")}
     findings = site.json("findings")
-    fresh = Site(tmp_path / "elsewhere")
+    fresh = Site(tmp_path / "elsewhere", blank=True)
     fresh.environment["ROUNDBOOK_ANCHORS"] = site.environment["ROUNDBOOK_ANCHORS"]
     assert "No key is at hand" in fresh.run("restore", status=2).stderr
     shutil.copytree(site.home / "keys", fresh.home / "keys", dirs_exist_ok=True)

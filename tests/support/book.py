@@ -2,10 +2,10 @@
 
 import json
 
-from audit import findings, pipeline
+from audit import findings, pipeline, projecting
 from audit.guardrails import alerts
 from audit.models import BetJudgement
-from audit.replay import reports, steps
+from audit.replay import grace, on_demand
 from ledger.ledgers import open_ledger
 from rounds.readers import read_file
 from rounds.recording import record
@@ -49,5 +49,5 @@ class Book:
         return next(row[0] for (_, name), row in self.judgements().items() if name == bet)
 
     def replay(self, bet, game=None, as_of=None):
-        pipeline.catch_up_projections(self.ledger)
-        return reports.replay_bet(self.ledger, bet, game, steps.cutoff(as_of))
+        projecting.catch_up_projections(self.ledger)
+        return on_demand.replay_bet(self.ledger, bet, game, grace.cutoff(as_of))

@@ -3,37 +3,53 @@
 import json
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
 import urllib3
 
+from tests.support import warm
 from tests.support.services import free_port, is_listening, wait_for
+
+SQLITE_FILE = "roundbook.sqlite3"
 
 
 class Site:
-    def __init__(self, home, database_url="", module="config"):
-        self.home, self._module = home, module
+    """On SQLite it starts with its tables made, to save the time, unless it is to be `blank`."""
+
+    def __init__(self, home, database_url="", module="config", *, blank=False):
+        self.home, self.module = home, module
         self._daemons = []
         self.environment = {**os.environ, "ROUNDBOOK_HOME": str(home), "DATABASE_URL": database_url}
+        if not (database_url or blank or (home / SQLITE_FILE).exists()):
+            home.mkdir(parents=True, exist_ok=True)
+            (home / SQLITE_FILE).write_bytes(_empty_sqlite())
 
     def start(self, *arguments, **options):
-        command = [sys.executable, "-m", self._module, *map(str, arguments)]
+        command = [sys.executable, "-m", self.module, *map(str, arguments)]
         return subprocess.Popen(command, env=self.environment, **options)
 
     def run(self, *arguments, stdin=b"", status=0):
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        process = self.start(*arguments, **pipes)
-        out, err = process.communicate(stdin, timeout=240)
-        assert b"Traceback" not in err, err.decode()
-        assert status in (None, process.returncode), (out + err).decode()
-        return subprocess.CompletedProcess(
-            arguments, process.returncode, out.decode(), err.decode()
-        )
+        with TemporaryDirectory() as folder:
+            given, out, err = (Path(folder, name) for name in ("in", "out", "err"))
+            given.write_bytes(stdin)
+            process = warm.start(self.module, arguments, self.environment, given, out, err)
+            process.join(240)
+            process.kill()
+            ran = subprocess.CompletedProcess(
+                arguments, process.exitcode, out.read_bytes().decode(), err.read_bytes().decode()
+            )
+        assert "Traceback" not in ran.stderr, ran.stderr
+        assert status in (None, ran.returncode), ran.stdout + ran.stderr
+        return ran
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
@@ -51,7 +67,7 @@ class Site:
         wait_for(lambda: not is_listening(port), what="the port to be free")
         server = self.daemon("serve", "--port", port)
         server.port, server.url = port, f"http://127.0.0.1:{port}"
-        wait_for(lambda: is_listening(port) or server.process.poll() is not None, what="the server")
+        wait_for(lambda: is_listening(port) or not server.process.is_alive(), what="the server")
         assert http("GET", f"{server.url}/healthz").status == 200, server.log()
         return server
 
@@ -60,27 +76,36 @@ class Site:
             daemon.kill()
 
 
+@cache
+def _empty_sqlite():
+    with TemporaryDirectory() as home:
+        Site(Path(home), blank=True).run("migrate")
+        with closing(sqlite3.connect(Path(home, SQLITE_FILE))) as database:
+            return database.serialize()
+
+
 class Daemon:
     def __init__(self, site, arguments):
         site.home.mkdir(exist_ok=True)
         self._log = site.home / f"{arguments[0]}-{uuid4().hex[:6]}.log"
-        with self._log.open("w") as log:
-            self.process = site.start(
-                *arguments, stdout=subprocess.DEVNULL, stderr=log, start_new_session=True
-            )
+        self._log.touch()
+        self.process = warm.start(site.module, arguments, site.environment, err=self._log)
 
     def log(self):
         return self._log.read_text()
 
     def kill(self):
         """SIGKILL, for it and all that it started."""
-        if self.process.returncode is None:
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+        if self.process.is_alive():
+            self.process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.join()
 
     def stop(self):
         self.process.terminate()
-        return self.process.wait(timeout=40)
+        self.process.join(40)
+        return self.process.exitcode
 
 
 def http(method, url, token=None, headers=None, **options):

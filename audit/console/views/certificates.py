@@ -3,13 +3,12 @@ from functools import partial
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from audit import certificates
+from audit import certificates, projecting
 from audit.console.forms import decisions, filters
 from audit.console.forms.fields import Form
 from audit.console.views.base import Acting, Action, LedgerPage
 from audit.core.certifications import told
 from audit.core.roles import Right
-from audit.replay import steps
 from rounds import queries
 
 
@@ -19,7 +18,7 @@ class InForce(LedgerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         if not (form := self.filters(filters.Moment)).is_valid():
             return self.show("in_force", 400, form=form)
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         at = form.cleaned_data["at"] or timezone.now()
         return self.show("in_force", form=form, at=at, games=certificates.in_force(self.ledger, at))
 
@@ -31,7 +30,7 @@ class Certificates(Acting, LedgerPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         game = self.named()
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         catalogue, now = queries.catalogue(self.ledger, game), timezone.now()
         certified = certificates.certified_profiles(catalogue, now)
         builds = sorted(name for name, timeline in catalogue.builds.items() if timeline.at(now))

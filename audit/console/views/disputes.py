@@ -11,7 +11,7 @@ from audit.console.views.play import BetView
 from audit.core import corrections
 from audit.core.bets import JudgedBet
 from audit.core.roles import Right
-from audit.disputes import handling, reading
+from audit.disputes import handling, showing
 from audit.disputes.records import COMPLAINTS
 from audit.models import Dispute
 from ledger.core.errors import Refusal
@@ -27,8 +27,8 @@ _IN_A_QUEUE = (
     "currency",
     "owed",
 )
-COLUMNS = [column for column in reading.COLUMNS if column.key in _IN_A_QUEUE]
-_QUEUES = ("undecided", "mine", *reading.QUEUES[1:])
+COLUMNS = [column for column in showing.COLUMNS if column.key in _IN_A_QUEUE]
+_QUEUES = ("undecided", "mine", *showing.QUEUES[1:])
 _ROWS = 50
 
 
@@ -38,11 +38,11 @@ class Queue(LedgerPage):
     def get(self, request: HttpRequest) -> HttpResponse:
         name = asked if (asked := request.GET.get("queue", "")) in _QUEUES else _QUEUES[0]
         if name == "mine":
-            disputes = reading.queue(self.ledger, "undecided").filter(assignee=self.user.name)
+            disputes = showing.queue(self.ledger, "undecided").filter(assignee=self.user.name)
         else:
-            disputes = reading.queue(self.ledger, name)
+            disputes = showing.queue(self.ledger, name)
         paged = Paginator(disputes, _ROWS).get_page(request.GET.get("page"))
-        rows = reading.rows_of(self.ledger, paged)
+        rows = showing.rows_of(self.ledger, paged)
         self.log_rows("disputes", rows)
         return self.show(
             "disputes", queues=_QUEUES, queue=name, paged=paged, columns=COLUMNS, rows=rows
@@ -61,8 +61,9 @@ class NewDispute(Acting, BetView):
         try:
             if form.is_valid():
                 by, facts = self.user.sender, form.given()
-                dispute = handling.open_dispute(self.ledger, by, case.name, game=case.game, **facts)
-                handling.assign(self.ledger, dispute.number, by, self.user.name)
+                dispute = handling.open_dispute(
+                    self.ledger, by, case.name, game=case.game, assignee=self.user.name, **facts
+                )
                 messages.success(request, f"{dispute.reference} is open, and assigned to you.")
                 return HttpResponseRedirect(self.viewer.url("dispute", dispute.number))
         except Refusal as refusal:
@@ -77,7 +78,7 @@ class DisputePage(Acting, BetView):
     right = Right.HANDLE_DISPUTES
 
     def get(self, request: HttpRequest, number: int) -> HttpResponse:
-        dispute = reading.find(self.ledger, number)
+        dispute = showing.find(self.ledger, number)
         report = self.replay(dispute.bet, dispute.game)
         self.log_view(f"dispute {dispute.reference}", [report.player])
         return self.show_or_act(
@@ -86,8 +87,8 @@ class DisputePage(Acting, BetView):
             **self.about(report),
             dispute=dispute,
             complaint=COMPLAINTS[dispute.complaint],
-            row=reading.row_of(dispute, report.judged.case),
-            history=reading.history(dispute, report.judged),
+            row=showing.row_of(dispute, report.judged.case),
+            history=showing.history(dispute, report.judged),
         )
 
     def _actions(self, dispute: Dispute, judged: JudgedBet) -> dict[str, Action]:

@@ -11,7 +11,7 @@ from audit.console.views.base import Acting, Action, LedgerPage
 from audit.core import sheets
 from audit.core.roles import Right
 from audit.guardrails import alerts
-from audit.totals.reading import Window, window_asked
+from audit.totals.daily import Window, window_asked
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
 

@@ -10,10 +10,10 @@ from audit.console.forms import filters
 from audit.console.views import disputes, games
 from audit.console.views.base import LedgerPage
 from audit.core.roles import Right, Role
-from audit.disputes import reading
+from audit.disputes import showing
 from audit.guardrails import alerts
 from audit.reports import REPORTS
-from audit.totals.reading import window_asked
+from audit.totals.daily import window_asked
 
 _SHOWN = 8
 
@@ -26,13 +26,13 @@ class Home(LedgerPage):
         return pages.get(Role(self.viewer.membership.role), self._compliance)()
 
     def _support(self) -> HttpResponse:
-        waiting = reading.queue(self.ledger, "undecided")
-        rows = reading.rows_of(self.ledger, waiting[:_SHOWN])
+        waiting = showing.queue(self.ledger, "undecided")
+        rows = showing.rows_of(self.ledger, waiting[:_SHOWN])
         self.log_rows("disputes", rows)
         counts = {
             "undecided": waiting.count(),
             "mine": waiting.filter(assignee=self.user.name).count(),
-            "overdue": reading.queue(self.ledger, "overdue").count(),
+            "overdue": showing.queue(self.ledger, "overdue").count(),
         }
         form = filters.RoughBet(initial={"zone": timezone.get_current_timezone_name()})
         return self.show(
@@ -58,7 +58,7 @@ class Home(LedgerPage):
             waiting.values_list("kind").annotate(count=Count("id")).order_by("-count", "kind")
         )
         counts = {
-            name: reading.queue(self.ledger, name).count() for name in ("overdue", "escalated")
+            name: showing.queue(self.ledger, name).count() for name in ("overdue", "escalated")
         }
         counts |= {
             "findings": sum(n for _, n in kinds),

@@ -5,14 +5,13 @@ from typing import Any
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
 
-from audit import accesses
+from audit import accesses, projecting
 from audit.console import uploads
 from audit.console.forms import imports as forms
 from audit.console.uploads import Upload
 from audit.console.views.base import LedgerPage, sentence_of
 from audit.core.roles import Right, Role
-from audit.importers import check_may_upload
-from audit.replay import steps
+from audit.upload_rights import check_may_upload
 from ledger.core.errors import Refusal
 from rounds.core.values import encode
 from rounds.importing import intake
@@ -68,7 +67,7 @@ class Importing(_Importing):
         offer = Offer(upload.chunks(), form.conventions, form.the_map())
         shown: dict[str, Any] = {}
         vet = partial(check_may_upload, self.ledger, Role(self.viewer.membership.role))
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         with upload.path("refused").open("wb") as refused:
             if action == "record" and self.request.POST.get("previewed") == form.digest():
                 outcome = intake.record(

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from audit import evidence, players, seeds
+from audit import evidence, players, projecting, seeds
 from audit.console import pictures
 from audit.console.views.base import LedgerPage
 from audit.core import corrections, explaining, replies, tables, timelines
@@ -15,9 +15,9 @@ from audit.core.roles import Right
 from audit.core.tables import Column
 from audit.core.terms import terms_in_words
 from audit.core.ties import tie_one_in
-from audit.disputes import reading, replying
+from audit.disputes import replying, showing
 from audit.listings import bets
-from audit.replay import reports, steps
+from audit.replay import grace, on_demand
 from ledger import keys
 
 _VERDICT = Column("verdict", "Verdict")
@@ -29,8 +29,8 @@ class BetView(LedgerPage):
     right = Right.READ_PLAY
 
     def replay(self, name: str, game: str | None) -> BetReport:
-        steps.catch_up_briefly(self.ledger)
-        return reports.replay_bet(self.ledger, name, game, steps.cutoff())
+        projecting.catch_up_briefly(self.ledger)
+        return on_demand.replay_bet(self.ledger, name, game, grace.cutoff())
 
     def about(self, report: BetReport) -> dict[str, Any]:
         """What a bet's page and its dispute's both show."""
@@ -63,12 +63,11 @@ class BetPage(BetView):
             terms=list(terms_in_words(judged)),
             steps=explaining.bet_steps(judged),
             wallet={
-                "posted": sum(posting.amount for posting in history.postings),
-                "expected": history.placed
-                and history.paid + history.jackpot - history.placed.debited,
+                "posted": history.posted,
+                "expected": history.net,
                 "is_one_currency": len({posting.currency for posting in history.postings}) == 1,
             },
-            dispute=reading.of_bet(self.ledger, case),
+            dispute=showing.of_bet(self.ledger, case),
             key=next(reversed(keys.verifiers(self.ledger.origin)), None),
         )
 
@@ -77,7 +76,6 @@ class Evidence(LedgerPage):
     right = Right.READ_PLAY
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        steps.catch_up_briefly(self.ledger)
         pack = evidence.make_pack(self.ledger, self.named(), self.game_named(), self.user.sender)
         saved_as = content_disposition_header(True, f"evidence-{slugify(self.named())}.zip")
         return HttpResponse(pack, "application/zip", headers={"Content-Disposition": str(saved_as)})
@@ -87,8 +85,10 @@ class RoundPage(LedgerPage):
     right = Right.READ_PLAY
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        steps.catch_up_briefly(self.ledger)
-        report = reports.replay_round(self.ledger, self.named(), self.game_named(), steps.cutoff())
+        projecting.catch_up_briefly(self.ledger)
+        report = on_demand.replay_round(
+            self.ledger, self.named(), self.game_named(), grace.cutoff()
+        )
         faulty_first = sorted(report.bets, key=lambda bet: not bet.findings)
         rows = [_bet_row(bet) for bet in faulty_first[:_ROUND_ROWS]]
         self.log_rows(f"{report.game} round:{report.name}", rows)

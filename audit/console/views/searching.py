@@ -1,13 +1,12 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils import timezone
 
-from audit import lookup
+from audit import lookup, projecting
 from audit.console.forms import filters
 from audit.console.views.base import LedgerPage
 from audit.core import tables
 from audit.core.roles import Right
 from audit.core.tables import Column
-from audit.replay import steps
 from rounds.core.values import MAX_TEXT_BYTES
 
 _COLUMNS = (
@@ -21,7 +20,7 @@ class Search(LedgerPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         text = request.GET.get("q", "")[:MAX_TEXT_BYTES]
-        steps.catch_up_briefly(self.ledger)
+        projecting.catch_up_briefly(self.ledger)
         matches = lookup.search(self.ledger, text, self.viewer.rights) if text else []
         found = [(self.viewer.url_of(m.kind, m.name, m.game), m) for m in matches]
         if len(urls := {url for url, _ in found}) == 1:

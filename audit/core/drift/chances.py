@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import Observation
 from audit.core.drift.prospects import Interval, Prospect
-from audit.core.drift.reading import Reader
 from audit.core.drift.totals import Z_95
 from rounds.core.money import times
 from rounds.engines.climbing import Climbing

@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import inf, log
 from typing import NamedTuple
 
+from audit.core.drift.interpreting import Reader
 from audit.core.drift.observations import Observation
 from audit.core.drift.prospects import Prospect
-from audit.core.drift.reading import Reader
 from rounds.core import money
 from rounds.engines.climbing import Climbing, Course
 from rounds.engines.crash import Crash

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
+from hashlib import sha256
 from math import log
 from typing import NamedTuple
 
@@ -11,8 +12,8 @@ import numpy as np
 
 from audit.core.drift import attribution
 from audit.core.drift.departures import COLUMNS, MIXTURE, SPANS, WEIGHTS, Evidence
+from audit.core.drift.interpreting import Habits, Read, Reader, Simulator, simulate, streak_evidence
 from audit.core.drift.observations import MOST_SEGMENTS, Observation, Segment
-from audit.core.drift.reading import Habits, Read, Reader, Simulator, simulate, streak_evidence
 from audit.core.drift.statistics import WHOLE_GAME, Saved, Statistics
 from audit.core.episodes import Account
 from rounds.core.catalogue import Profile
@@ -24,6 +25,12 @@ _ROW_SHARES = np.array([0.5] + [0.5 / MOST_SEGMENTS] * MOST_SEGMENTS)[:, None]
 _CEILING = 1e250
 _RECOVERED = log(10_000)
 _MOST_OPEN, _MOST_KEPT = 200, 1000
+
+
+_STATE_VERSION = 1  # Raise it when a saved state would mean something else.
+_DEPARTURES = [(column.watch, column.family.feature, column.size) for column in COLUMNS]
+# A state that was saved under another layout cannot be read, and its pass starts again.
+LAYOUT = sha256(msgspec.json.encode([_STATE_VERSION, _DEPARTURES])).hexdigest()[:16]
 
 
 class Budget(NamedTuple):
@@ -56,6 +63,7 @@ class _State(msgspec.Struct):
     statistics: Saved = msgspec.field(default_factory=Saved)
     habits: Habits = msgspec.field(default_factory=Habits)
     alarms: list[Alarm] = []
+    forgotten_through: datetime | None = None  # When the last that was dropped had ended.
 
 
 class Monitor:
@@ -68,7 +76,7 @@ class Monitor:
     ) -> None:
         state = msgspec.msgpack.decode(saved, type=_State) if saved else _State()
         self.reader = Reader(profiles, state.habits, simulator)
-        self.alarms = state.alarms
+        self.alarms, self.forgotten_through = state.alarms, state.forgotten_through
         self._budget = budget
         self._statistics = Statistics(state.statistics)
         self._open: dict[int, dict[int, Alarm]] = {}  # By row and watch.
@@ -78,7 +86,9 @@ class Monitor:
 
     def saved(self) -> bytes:
         return msgspec.msgpack.encode(
-            _State(self._statistics.saved(), self.reader.habits, self.alarms)
+            _State(
+                self._statistics.saved(), self.reader.habits, self.alarms, self.forgotten_through
+            )
         )
 
     def observe(self, seen: Observation) -> None:
@@ -176,7 +186,9 @@ class Monitor:
         self.alarms.append(alarm)
         self._open.setdefault(alarm.row, {})[alarm.watch] = alarm
         if len(self.alarms) > _MOST_KEPT:
-            self.alarms.remove(next(old for old in self.alarms if old.resolved_at))
+            ended = ((old.resolved_at, n) for n, old in enumerate(self.alarms) if old.resolved_at)
+            self.forgotten_through, oldest = min(ended)
+            del self.alarms[oldest]
 
     def _recover(self, alarms: Sequence[Alarm], ratios: Floats, seen: Observation) -> None:
         """A CUSUM for the profile, against a milder departure than the one that tipped."""

@@ -13,7 +13,10 @@ Segment = tuple[str, str]  # A dimension and one of its values.
 
 
 class Observation(msgspec.Struct, array_like=True, gc=False):
-    """All that the guardrails know of one bet or round. It is stored with its judgement."""
+    """All that the guardrails know of one bet or round. It is stored with its judgement.
+
+    It is stored by position, so a new field goes last, with a default.
+    """
 
     at: datetime  # When it was placed, which orders it: wins often settle later than losses.
     known_at: datetime

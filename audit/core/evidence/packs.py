@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from hashlib import sha256
-from typing import IO, Literal, NamedTuple
+from typing import IO, Final, Literal, NamedTuple
 
 import msgspec
 
@@ -13,11 +13,13 @@ from ledger.core import merkle
 from ledger.core.checkpoints import TreeHead
 from ledger.core.errors import Refusal
 from ledger.core.notes import MAX_NOTE_BYTES, BadNote, Note, Signer, VerifierKey
+from ledger.core.versions import refuse_if_newer
 from rounds.core.archives import BAD_ZIP, open_zip
 from rounds.core.forms import Invalid
 from rounds.core.nonces import IN_SEQUENCE, NonceUse
 from rounds.core.stored import DamagedEntry, Recorded, decode_entry
 
+FORMAT_VERSION: Final = 1
 MANIFEST, ENTRIES, PROOFS = "manifest.note", "entries.jsonl", "proofs.json"
 CHECKPOINT, REPORT, ATTACHMENTS = "checkpoint.note", "report.txt", "attachments/"
 MAX_FILE_BYTES = 64 * 1024 * 1024
@@ -30,8 +32,16 @@ class NotAuthentic(Refusal):
     pass
 
 
+class Conclusion(msgspec.Struct):
+    """Amounts are strings of digits."""
+
+    verdict: str
+    due: str | None
+    paid: str
+
+
 class Manifest(msgspec.Struct, kw_only=True):
-    v: Literal[1] = 1
+    v: Literal[1] = FORMAT_VERSION
     origin: str
     game: str
     bet: str
@@ -40,6 +50,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     # These rest on other bets, which a pack may not hold, so they are the operator's signed word.
     bet_nonce: NonceUse = IN_SEQUENCE
     round_nonce: NonceUse = IN_SEQUENCE
+    complete_to: int  # None of the bet's entries before this index is left out.
+    conclusion: Conclusion | None = None  # As the operator's own replay had it.
     files: dict[str, str] = {}
 
 
@@ -99,7 +111,9 @@ def _manifest(content: bytes, keys: Sequence[VerifierKey]) -> Manifest:
         note = Note.parse(content)
         if not note.text.startswith(_HEADING) or not note.is_signed_by(keys):
             raise NotAuthentic("Its manifest is not signed by that key.")
-        return msgspec.json.decode(note.text.removeprefix(_HEADING), type=Manifest)
+        text = note.text.removeprefix(_HEADING)
+        refuse_if_newer("The pack", text, FORMAT_VERSION)
+        return msgspec.json.decode(text, type=Manifest)
     except (BadNote, msgspec.DecodeError) as error:
         raise NotAuthentic(f"Its manifest cannot be read. {error}") from None
 

@@ -1,10 +1,12 @@
 """Judges a pack's bet from its entries alone, by the same code as the audit."""
 
+import msgspec
+
 from audit.core import explaining, subjects
 from audit.core.bet_reports import BetReport
 from audit.core.bets import judge_bet
 from audit.core.cases import BetCase
-from audit.core.evidence.packs import Pack
+from audit.core.evidence.packs import Conclusion, Pack
 from audit.core.findings import Kind
 from audit.core.hints import hint_bet
 from audit.core.rounds import JudgedRound, LinkProof, RoundCase, judge_round
@@ -17,7 +19,8 @@ from rounds.core.money import Currencies
 from rounds.core.stored import Recorded
 
 
-def replay(pack: Pack) -> BetReport:
+def replay(pack: Pack, known_proof: LinkProof | None = None) -> BetReport:
+    """Its maker has checked the link already, and need not hash the whole chain again."""
     manifest = pack.manifest
     history = BetHistory(_having(pack, bet=manifest.bet, game=manifest.game))
     certificates = [
@@ -36,7 +39,9 @@ def replay(pack: Pack) -> BetReport:
         history=history,
         catalogue=catalogue,
         currencies=Currencies({event.currency: event.decimals for event in declared}),
-        round=_round(pack, catalogue, (placed.round if placed else None) or manifest.bet),
+        round=_round(
+            pack, catalogue, (placed.round if placed else None) or manifest.bet, known_proof
+        ),
         seed=_seed(pack, placed.seed if placed else None),
         nonce=manifest.bet_nonce,
     )
@@ -48,6 +53,10 @@ def replay(pack: Pack) -> BetReport:
     if judged.terms.profile:
         found += subjects.judge_profile(case.game, judged.terms.profile.name, catalogue)
     return BetReport(judged, judged.shown_verdict(cutoff), found)
+
+
+def conclusion(replayed: BetReport) -> Conclusion:
+    return msgspec.convert(replayed.conclusion(), Conclusion)
 
 
 def report(pack: Pack, replayed: BetReport) -> str:
@@ -70,7 +79,7 @@ def report(pack: Pack, replayed: BetReport) -> str:
         *map(_listed, pack.entries),
         "",
         f"Made at {moment(manifest.made_at)},",
-        f"from the first {pack.head.size:,} entries of {manifest.origin}.",
+        f"from the first {manifest.complete_to:,} entries of {manifest.origin}.",
         "To check it: roundbook verify-evidence PACK --key THE-OPERATORS-VERIFIER-KEY",
     ]
     return "\n".join(lines) + "\n"
@@ -99,7 +108,9 @@ def _seed(pack: Pack, name: str | None) -> SeedHistory | None:
     return SeedHistory(entries) if entries else None
 
 
-def _round(pack: Pack, catalogue: Catalogue, name: str) -> JudgedRound | None:
+def _round(
+    pack: Pack, catalogue: Catalogue, name: str, known_proof: LinkProof | None
+) -> JudgedRound | None:
     game = pack.manifest.game
     entries = [
         e for e in _having(pack, round=name, game=game) if isinstance(e.event, events.RoundEvent)
@@ -108,7 +119,7 @@ def _round(pack: Pack, catalogue: Catalogue, name: str) -> JudgedRound | None:
         return None
     history = RoundHistory(entries)
     seed = _seed(pack, history.ended.seed if history.ended else None)
-    proof = (
+    proof = known_proof or (
         _proof(pack, history.ended, seed.committed)
         if history.ended and seed and seed.committed
         else LinkProof()

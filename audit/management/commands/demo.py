@@ -10,7 +10,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from audit import findings, pipeline, staffing
+from audit import demo_users, findings, pipeline
 from audit.cli.display import show_alerts, show_findings, show_summary
 from audit.guardrails import alerts
 from audit.simulator.demo import demo_casino
@@ -63,7 +63,7 @@ class Command(RoundbookCommand):
                 progress("Recording", ledger.size, len(events))
             signing.sign(ledger)
             summary = pipeline.audit(ledger, progress=progress)
-            passwords = staffing.staff(ledger)
+            passwords = demo_users.staff(ledger)
         if options.json:
             return self.terminal.json(
                 asdict(summary) | {"home": str(settings.ROUNDBOOK_HOME), "users": passwords}

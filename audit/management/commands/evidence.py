@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from audit import evidence, pipeline
+from audit import evidence, projecting
 from audit.cli.command import AuditCommand, name_argument
 from ledger import keys
 from ledger.cli.sender import local_sender
@@ -19,7 +19,7 @@ class Command(AuditCommand):
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         with self.terminal.progress() as progress:
-            pipeline.catch_up_projections(ledger, progress)
+            projecting.catch_up_projections(ledger, progress)
         options.output.write_bytes(
             evidence.make_pack(ledger, options.bet, options.game, local_sender())
         )

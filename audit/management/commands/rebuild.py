@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from audit import pipeline
+from audit import rebuilding
 from audit.cli.command import AuditCommand, add_as_of
 from audit.cli.display import show_summary
 
@@ -15,7 +15,7 @@ class Command(AuditCommand):
 
     def run(self, options: Namespace) -> None:
         with self.terminal.progress() as progress:
-            summary = pipeline.rebuild(self.ledger(options), options.as_of, progress)
+            summary = rebuilding.rebuild(self.ledger(options), options.as_of, progress)
         if options.json:
             self.terminal.json(asdict(summary))
         else:

@@ -1,7 +1,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from audit import pipeline
+from audit import projecting
 from audit.cli.command import AuditCommand, name_argument, time_argument
 from ledger import schema
 from ledger.cli.command import Exit, positive
@@ -80,7 +80,7 @@ class Command(AuditCommand):
     def _caught_up(self, options: Namespace) -> Ledger:
         schema.require_current()
         ledger = self.ledger(options)
-        pipeline.catch_up_entries(ledger)
+        projecting.catch_up_entries(ledger)
         return ledger
 
     def _secret(self, options: Namespace) -> bytes:

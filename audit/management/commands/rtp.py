@@ -5,7 +5,7 @@ from typing import Any
 from audit.cli.command import AuditCommand, name_argument
 from audit.core.sums import DIMENSIONS
 from audit.guardrails import windows
-from audit.totals.reading import ROLLING_DAYS, Window
+from audit.totals.daily import ROLLING_DAYS, Window
 from ledger.cli.command import positive
 from ledger.models import Ledger
 from rounds import queries

@@ -35,10 +35,18 @@ class Command(RoundbookCommand):
                 self.terminal.say(f"The pack is not authentic. {error}", "bold red")
             return Exit.FOUND_WRONG
 
-        replayed = replaying.replay(pack)
+        replayed, stated = replaying.replay(pack), pack.manifest.conclusion
+        agrees = stated in (None, replaying.conclusion(replayed))
         if options.json:
-            self.terminal.json({"ok": True, **replayed.conclusion()})
+            self.terminal.json(
+                {"ok": True, **replayed.conclusion(), "stated": stated, "agrees": agrees}
+            )
         else:
             self.terminal.say("The pack is authentic. Replayed here from its entries:\n", "green")
             self.terminal.say(replaying.report(pack, replayed))
+        if stated and not agrees:
+            self.terminal.remark(
+                f"The operator's own replay differs: {stated.verdict}, with {stated.paid} units "
+                f"paid and {stated.due or 'an unknown number'} due. Is a plug-in missing here?"
+            )
         return Exit.OK

@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -58,12 +59,13 @@ class Reels(ReelsRules, frozen=True, kw_only=True):
 
     def rtp_range(self) -> tuple[Fraction, Fraction] | None:
         """A cap can only lower the return, so a claim above the uncapped one is still caught."""
-        rtp = (
-            expectation.uncapped_rtp(self, self.modes[modes.BASE])
-            if modes.BASE in self.modes
-            else None
-        )
+        rtp = self._uncapped_base_rtp
         return None if rtp is None else (Fraction(0) if self.cap_x100 else rtp, rtp)
+
+    @cached_property
+    def _uncapped_base_rtp(self) -> Fraction | None:
+        base = self.modes.get(modes.BASE)
+        return expectation.uncapped_rtp(self, base) if base else None
 
     def _wrong_jackpot(self, mode: Mode, drawn: Drawn, play: Play) -> str | None:
         if not drawn.jackpots:

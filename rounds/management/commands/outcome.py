@@ -3,6 +3,8 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any, get_args
 
+from msgspec.structs import replace
+
 from ledger.cli.command import Exit, RoundbookCommand, positive
 from ledger.core.errors import Refusal
 from rounds import outcomes
@@ -85,7 +87,7 @@ class Command(RoundbookCommand):
         if options.back:  # The commitment is no round, and there is nothing before it.
             count = min(options.back, nonce - 1) if nonce else options.back
             answer.facts["earlier"] = [
-                {"link": earlier, "bust_x100": crash.bust_x100(link._replace(value=earlier))}
+                {"link": earlier, "bust_x100": crash.bust_x100(replace(link, value=earlier))}
                 for earlier in islice(outcomes.earlier_links(link.value, hashed_as), count)
             ]
         return answer

@@ -1,7 +1,8 @@
 from types import SimpleNamespace
 
-from audit import tokens
+from audit import rebuilding, tokens
 from audit.core.roles import Role
+from audit.models import Token
 from tests.support.scripts import crash
 
 
@@ -18,3 +19,11 @@ def test_recording_looks_a_token_up_once_but_not_after_it_is_revoked(
     assert not any("audit_token" in query["sql"] for query in queries)
     tokens.revoke(book.ledger, token.id, "test")
     assert api.send(crash.placed(), role=secret).json() == {"error": "The token is revoked."}
+
+
+def test_a_rebuild_revokes_again_what_a_backup_has_brought_back(api, book):
+    token, secret = tokens.issue(book.ledger, Role.ADMIN, "test")
+    tokens.revoke(book.ledger, token.id, "test")
+    Token.objects.update(revoked_at=None)
+    rebuilding.rebuild(book.ledger)
+    assert (api.get("findings", secret).status_code, api.get("findings").status_code) == (401, 200)

@@ -11,10 +11,10 @@ import numpy as np
 from audit.core.drift.departures import COLUMNS, WATCHES
 from audit.core.drift.expecting import expected
 from audit.core.drift.features import RESULT_EDGES_X100
+from audit.core.drift.interpreting import Read, Reader, streak_evidence
 from audit.core.drift.monitor import Alarm
 from audit.core.drift.observations import Observation
 from audit.core.drift.ratios import Trial
-from audit.core.drift.reading import Read, Reader, streak_evidence
 from audit.core.drift.totals import Totalling
 from audit.core.episodes import Account
 from rounds.core.catalogue import Catalogue

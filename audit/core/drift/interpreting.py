@@ -20,11 +20,13 @@ from rounds.engines.crash import Crash
 from rounds.engines.external import External
 from rounds.engines.interface import Engine, Play, Wrong
 from rounds.engines.odds import Odds, Strategy
+from rounds.engines.reels import Reels
 from rounds.maths.simulation import Simulation
 
 # A slot with no exact odds is simulated, but only once it has been played enough to be worth it.
 SIMULATE_AFTER_PLAYS = 2000
 FAST_PLAYS, _PLAIN_PLAYS = 4_000_000, 100_000
+METHOD = 1  # Raise it when `simulate` would give other odds, so that kept ones are not used.
 _MOST_REMEMBERED = 4096
 _MOST_PROSPECTS = 256
 
@@ -35,7 +37,10 @@ _prospects: dict[bytes, Prospect] = {}  # They outlive a reader, which lasts for
 
 def simulate(certificate: ProfileCertified, engine: Engine, strategy: Strategy) -> Odds:
     simulation = Simulation(engine, strategy)
-    return simulation.run(FAST_PLAYS if simulation.is_fast else _PLAIN_PLAYS).odds
+    plays = FAST_PLAYS if simulation.is_fast else _PLAIN_PLAYS
+    # A bought feature is many spins, so it takes longer and varies less.
+    is_bought = isinstance(engine, Reels) and engine.mode_for(strategy).free_spins
+    return simulation.run(plays // 10 if is_bought else plays).odds
 
 
 class Habits(msgspec.Struct):

@@ -1,20 +1,18 @@
-"""The steps that feed the queue. Each does one batch, and says how large it was."""
+"""Runs the projector and the prover, and queues for judging whatever they touch."""
 
 import time
 from collections.abc import Iterable
-from datetime import datetime
 from functools import partial
 
-from django.conf import settings
-from django.db.models import F, Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from audit import findings
 from audit.core.hints import EXPLAINED
-from audit.models import BetJudgement, FindingRecord, Replays, RoundJudgement
+from audit.models import FindingRecord
 from audit.replay import queue
-from audit.replay.queue import Cause
 from ledger import reading
+from ledger.core.errors import Refusal
+from ledger.core.progress import Progress, unwatched
 from ledger.models import Ledger
 from ledger.sql.locks import exclusive
 from rounds import queries
@@ -25,9 +23,8 @@ from rounds.projection.gathering import Touch
 _BRIEF_SECONDS = 2
 
 
-def cutoff(as_of: datetime | None = None) -> datetime:
-    """What has been quiet since this moment is past its grace period."""
-    return (as_of or timezone.now()) - settings.ROUNDBOOK_GRACE
+class Behind(Refusal):
+    """The answer would leave out events that are recorded."""
 
 
 def project(ledger: Ledger, *, wait: bool = False) -> int:
@@ -48,6 +45,21 @@ def prove(ledger: Ledger, *, wait: bool = False) -> int:
     return len(checked.links) if checked else 0
 
 
+def catch_up_entries(ledger: Ledger, progress: Progress = unwatched) -> None:
+    size = reading.current_size(ledger)
+    while projector.position(ledger) < size and project(ledger, wait=True):
+        progress("Reading entries", projector.position(ledger), size)
+
+
+def catch_up_projections(ledger: Ledger, progress: Progress = unwatched) -> None:
+    catch_up_entries(ledger, progress)
+    done, total = 0, proving.unchecked(ledger).count()
+    while checked := prove(ledger, wait=True):
+        done += checked
+        progress("Proving links", min(done, total), total)
+    queue.resume_after_rebuild(ledger)
+
+
 def catch_up_briefly(ledger: Ledger) -> None:
     """So that someone who asks about an event just sent is answered, even with no worker up."""
     size, deadline = reading.current_size(ledger), time.monotonic() + _BRIEF_SECONDS
@@ -58,37 +70,13 @@ def catch_up_briefly(ledger: Ledger) -> None:
             time.sleep(0.02)  # Someone else is at it.
 
 
-def resume_after_rebuild(ledger: Ledger) -> None:
-    rebuilt_to = queue.state(ledger).rebuilding_to
-    if rebuilt_to is None or projector.position(ledger) < rebuilt_to:
-        return
-    if not proving.unchecked(ledger).exists():
-        Replays.objects.filter(ledger=ledger, rebuilding_to=rebuilt_to).update(
-            rebuilding_to=None, rebuilt_at_revision=F("revision")
-        )
-
-
-def is_rebuilding(ledger: Ledger) -> bool:
-    replays = queue.state(ledger)
-    unjudged = queue.waiting(ledger).filter(revision__lte=replays.rebuilt_at_revision)
-    return replays.rebuilding_to is not None or unjudged.exists()
-
-
-def sweep(ledger: Ledger, cutoff: datetime) -> None:
-    """Queue whatever the grace clock has changed its mind about."""
-    sides = (Q(waiting_since__lte=cutoff), Q(overdue_since__gt=cutoff))
-    changed = [
-        (
-            model,
-            judgements.objects.filter(side, ledger=ledger).values_list("pk", flat=True),
-        )
-        for model, judgements in ((Round, RoundJudgement), (Bet, BetJudgement))
-        for side in sides
-    ]
-    if any(ids.exists() for _, ids in changed):
-        with queue.revising(ledger, Cause.GRACE) as touch:
-            for model, ids in changed:
-                touch(model, ids.iterator())
+def require_caught_up(ledger: Ledger) -> int:
+    """For what must not rest on part of the record. Returns how many entries are projected."""
+    size = reading.current_size(ledger)
+    catch_up_briefly(ledger)
+    if (position := projector.position(ledger)) < size:
+        raise Behind(f"The audit has {size - position:,} entries still to read. Ask again shortly.")
+    return position
 
 
 def _route(ledger: Ledger, touch: Touch, model: type[Subject], ids: Iterable[int]) -> None:

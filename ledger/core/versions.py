@@ -1,0 +1,18 @@
+"""Every stored format is a JSON object that states its version as `v`."""
+
+from contextlib import suppress
+
+import msgspec
+
+from ledger.core.errors import NewerFormat
+
+
+class _Versioned(msgspec.Struct):
+    v: int
+
+
+def refuse_if_newer(what: str, text: bytes | str, newest_known: int) -> None:
+    """Ask this before calling something damaged or forged."""
+    with suppress(ValueError, RecursionError):
+        if (version := msgspec.json.decode(text, type=_Versioned).v) > newest_known:
+            raise NewerFormat(what, version)

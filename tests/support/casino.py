@@ -1,0 +1,15 @@
+from audit.simulator import FAULTS, Casino
+from audit.simulator.crash import CrashServer
+
+
+def faulty_casino():
+    """The events of a small casino with findings of every kind, and a partner that drifts."""
+    casino = Casino(1, players=4)
+    for plant in FAULTS.values():
+        plant(casino)
+    casino.close()
+    partner = CrashServer(casino.stage, "partner", casino.opening, 150)
+    partner.return_less("0.6")
+    for _ in range(150):
+        partner.play(0, with_link=False)
+    return list(casino.drain())
