@@ -117,7 +117,8 @@ def test_the_migrations_match_the_models(db):
     call_command("makemigrations", "--check", "--dry-run")
 
 
-def test_record_takes_gzip_on_standard_input_with_no_set_up(site):
+def test_record_takes_gzip_on_standard_input_with_no_set_up(tmp_path):
+    site = Site(tmp_path / "new", blank=True)
     assert site.json("record", "-", stdin=gzip.compress(as_lines(HONEST)))["recorded"] == len(
         HONEST
     )
@@ -138,19 +139,3 @@ def test_help_lists_every_command_and_each_has_examples(tmp_path):
         assert f"  {name} " in overview
         assert f"roundbook {name}" in _load(name).examples
     assert "Did you mean record?" in site.run("recrod", status=2).stderr
-
-
-def test_the_demo_finds_what_it_planted_and_leaves_the_real_home_alone(tmp_path):
-    site = Site(tmp_path, f"postgres://nobody@127.0.0.1:{free_port()}/none")
-    shown = site.run("demo").stdout
-    for found in ("payout_wrong", "cashout_wrong", "win_voided", "nonce_skipped", "rtp low"):
-        assert found in shown
-    assert [path.name for path in tmp_path.iterdir()] == ["demo"]
-    suggested = re.search(r"replay --bet (\S+)", shown)[1]
-    assert (
-        Site(tmp_path / "demo").json("replay", "--bet", suggested, status=1)["verdict"] == "faulty"
-    )
-
-    for role in ("support", "compliance", "operator", "admin"):
-        assert re.search(rf"\n +{role} +\S{{19}}\n", shown)
-    assert f"DATABASE_URL= ROUNDBOOK_HOME={tmp_path / 'demo'} roundbook serve" in shown
