@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 
 from audit import journal
 from audit.core.episodes import Episode
-from audit.models import Alert
+from audit.models import Alert, Notice
 from audit.notifying import outbox
 from ledger.core.errors import NotFound, Refusal
 from ledger.models import Ledger
@@ -111,11 +111,14 @@ def silence(ledger: Ledger, id_: str, until: datetime, reason: str, by: str) -> 
 
 
 def restore_from_journal(ledger: Ledger) -> None:
-    """Call with the journal locked. Nobody is told again."""
+    """Call with the journal locked. Nobody is told twice."""
     all_alerts(ledger).delete()
     for page in journal.read(ledger, Opened, Revised, Resolved, Withdrawn, Acknowledged, Silenced):
         for change, sender in page:
             _apply(ledger, change, sender)
+    # The outbox is not archived, so an alert that a restore brought back may never have been told.
+    for alert in open_alerts(ledger).exclude(id__in=Notice.objects.values("alert_id")):
+        outbox.post(alert, "open")
 
 
 def _decide(ledger: Ledger, decision: Acknowledged | Silenced, by: str) -> Alert:

@@ -274,3 +274,11 @@ def test_only_alertmanager_is_reminded_and_only_of_what_it_was_told_and_is_open(
     assert reminders() == [("/api/v2/alerts", 1)]
     book.audit(mines.adjusted(1, "b0"))
     assert reminders() == []
+
+
+def test_an_alert_that_comes_back_without_its_notice_is_told(book, hook):
+    drift(book)
+    Notice.objects.all().delete()  # As in a backup from before it.
+    rebuilding.rebuild(book.ledger)
+    deliver(book.ledger)
+    assert ("rtp", "open") in hook.heard()[0]

@@ -1,8 +1,11 @@
 import json
+import re
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 
+from rounds import client, plugin
 from tests.released import RELEASES, interfaces
 from tests.released.interfaces import STEP, breaks, of_the_api
 
@@ -64,3 +67,10 @@ def test_a_break_in_the_api_is_told_and_an_addition_is_not(document, change, tol
 def test_a_break_in_a_command_a_name_or_a_stored_default_is_told(place, change, told):
     now, place = interfaces.besides_the_api(), place.replace("/", STEP)
     assert list(breaks(now, now | {place: now[place] | change})) == [f"{place}: {told}"]
+
+
+@pytest.mark.parametrize("module", [client, plugin])
+def test_the_manual_lists_the_public_names(module):
+    page = Path("docs/compatibility.md").read_text()
+    listed = re.search(rf"`{module.__name__}` \|(.*?)\|", page)[1]
+    assert sorted(re.findall(r"\w+", listed)) == sorted(module.__all__)
