@@ -96,3 +96,9 @@ def test_every_consistency_proof_holds_and_no_damaged_one(size):
             merkle.proves_consistency(old, old_root, size, root, p) for p in damaged(proof)
         )
     assert not merkle.proves_consistency(size + 1, root, size, root, [])
+
+
+def test_a_hash_cannot_borrow_bytes_from_its_neighbour():
+    left, right = some_leaves(2)
+    root = merkle.node_hash(left, right)
+    assert not merkle.proves_inclusion(left + right[:1], 0, 2, [right[1:]], root)

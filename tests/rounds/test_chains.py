@@ -1,5 +1,6 @@
 from hashlib import sha256
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -71,3 +72,22 @@ def test_a_changed_nonces_neighbours_are_enough_to_find_every_changed_gap(before
         }
     updated = gaps(before) | dict(affected(sorted(near), sorted(changed)))
     assert {nonce: updated[nonce] for nonce in after} == gaps(after)
+
+
+def test_each_link_is_hashed_from_the_nearest_that_is_known():
+    true = links("text")
+    known, costs = chain(true[0], length=29), []
+    for nonce in (1, 2, 20, 18, 4, 29):
+        before = known.hashings
+        assert known.proves(nonce, true[nonce])
+        costs.append(known.hashings - before)
+    assert costs == [1, 1, 18, 2, 2, 9]
+    assert not known.proves(30, true[30])
+
+
+@pytest.mark.parametrize("nonce", [3, 4, 5, 7, 8])
+def test_the_next_link_is_false_under_any_other_nonce(nonce):
+    true = links("text")
+    known = chain(true[0])
+    assert known.proves(5, true[5])
+    assert not known.proves(nonce, true[6])
