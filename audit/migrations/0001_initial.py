@@ -484,6 +484,7 @@ class Migration(migrations.Migration):
                 ("alert_id", ledger.fields.NameField(db_index=True)),
                 ("status", ledger.fields.NameField()),
                 ("alert", models.JSONField()),
+                ("posted_at", models.DateTimeField()),
                 ("due_at", models.DateTimeField()),
                 ("delivered_to", ledger.fields.ListField()),
                 ("done_at", models.DateTimeField(null=True)),

@@ -120,6 +120,7 @@ class Notice(models.Model):
     alert_id = NameField(db_index=True)
     status = NameField()
     alert = models.JSONField()
+    posted_at = models.DateTimeField()
     due_at = models.DateTimeField()
     delivered_to = ListField()
     done_at = models.DateTimeField(null=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from audit import journal
@@ -95,7 +96,8 @@ def _send(route: Route, message: Message) -> None:
 
 def _due(ledger: Ledger) -> list[Notice]:
     now, alerts = timezone.now(), Alert.objects.filter(ledger=ledger)
-    waiting = Notice.objects.filter(ledger=ledger, done_at=None, due_at__lte=now)
+    is_due = Q(due_at__lte=now) | Q(posted_at__gt=now)  # Or the clock was set back.
+    waiting = Notice.objects.filter(is_due, ledger=ledger, done_at=None)
     silenced = alerts.filter(silenced_until__gt=now).values("id")
     acknowledged = alerts.filter(acknowledged_by__isnull=False).values("id")
     waiting.filter(status="open", alert_id__in=acknowledged).update(done_at=now)
@@ -137,6 +139,7 @@ def _retract_if_withdrawn(sent: Notice) -> None:
     """It was replaced or dropped while it was being sent, so its receiver may be owed an end."""
     if sent.status == "open" and not Alert.objects.filter(id=sent.alert_id).exists():
         fields = {
-            name: getattr(sent, name) for name in ("ledger_id", "alert_id", "alert", "due_at")
+            name: getattr(sent, name)
+            for name in ("ledger_id", "alert_id", "alert", "posted_at", "due_at")
         }
         Notice.objects.create(**fields, status="withdrawn", delivered_to=[])

@@ -28,7 +28,8 @@ def post(alert: Alert, status: Status, after: timedelta | None = None) -> None:
         alert_id=alert.id,
         status=status,
         alert=msgspec.to_builtins(alert.as_json()),
-        due_at=timezone.now() + after,
+        posted_at=(now := timezone.now()),
+        due_at=now + after,
         delivered_to=[],
     )
 
@@ -38,5 +39,5 @@ def revise(alert: Alert, *, is_news: bool) -> None:
     untold = Notice.objects.filter(alert_id=alert.id, done_at=None, delivered_to=[])
     if not untold.update(alert=msgspec.to_builtins(alert.as_json())) and is_news:
         last = Notice.objects.filter(alert_id=alert.id).order_by("id").last()
-        waited = timezone.now() - last.due_at if last else REPEAT_AFTER
+        waited = max(timezone.now() - last.due_at, timedelta()) if last else REPEAT_AFTER
         post(alert, "open", max(REPEAT_AFTER - waited, FINDINGS_STAND_FOR))

@@ -93,6 +93,16 @@ def limited(**limits):
             [*CRASH, *crash.round(link=LINKS[9]), crash.bet(200), crash.voided(100, 5)],
             "faulty chain_broken",
         ),
+        (
+            [
+                *crash.certified(),
+                crash.chain(-30_000),
+                crash.play("round.opened", -20_000, round="r"),
+                *ROUND,
+                *WON,
+            ],
+            "unreplayable profile_uncertified",
+        ),
         ([*MINES, *RETURNED], "verified"),
         # A solo game's round events change neither its seed nor its terms.
         (

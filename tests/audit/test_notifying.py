@@ -282,3 +282,11 @@ def test_an_alert_that_comes_back_without_its_notice_is_told(book, hook):
     rebuilding.rebuild(book.ledger)
     deliver(book.ledger)
     assert ("rtp", "open") in hook.heard()[0]
+
+
+def test_a_clock_that_is_set_back_holds_up_no_notice(book, hook, monkeypatch):
+    drift(book)
+    earlier = timezone.now() - timedelta(hours=1)
+    monkeypatch.setattr(timezone, "now", lambda: earlier)
+    deliver(book.ledger)
+    assert ("rtp", "open") in hook.heard()[0]

@@ -61,6 +61,7 @@ def test_dice_returns_what_its_10001_rolls_do():
     }
     assert dice.odds(Strategy({"condition": "under", "target_x100": 8})).rtp == paid[8]
     assert dice.rtp_range() == span(paid.values())
+    assert "under 0.99" not in Dice(max_chance_x100=98).strategies()
     one = Dice(min_chance_x100=8, max_chance_x100=8)
     assert one.rtp_range() == (paid[8], paid[8])
 
@@ -118,3 +119,8 @@ def test_figures_are_shown_exactly_or_marked_as_cut():
     shown = [money.decimal(Fraction(1, n), 3) for n in (8, 16, 3)]
     assert shown == ["0.125", "0.062…", "0.333…"]
     assert money.Currencies({"EUR": 3}).show(1234, "EUR") == "1.234 EUR"
+
+
+def test_plinko_weighs_each_slot_by_its_paths():
+    plinko = load_engine("plinko", {"paytables": {"2": {"low": ["4", "0", "8"]}}})
+    assert plinko.rtp_range() == (3, 3)

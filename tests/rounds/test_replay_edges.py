@@ -20,6 +20,7 @@ from tests.rounds.test_rules_edges import HOLD, WAYS
 from tests.support.scripts import CLIENT_SEED, SERVER_SEED, START, crash, mines, moment
 
 PAIR = Pair(SERVER_SEED.encode(), CLIENT_SEED, 2)  # Mines in 13, 16 and 22.
+WILD = {"reels": {"base": [{"strip": "A W"}] * 3}, "wilds": ["W"]}
 SAFE, MINE = mines.move(1, 0), mines.move(2, 13, won=False)
 
 
@@ -194,6 +195,8 @@ def test_free_spins_stop_at_the_cap():
         ({**WAYS, "paytable": {"A": {"1": 100}}}, Fraction(1, 3)),
         ({**WAYS, "reels": {"base": [{"strip": "A"}] * 3}}, 1),
         ({"cascades": {}}, None),
+        ({**WILD, "paytable": {"A": {"3": 800}, "W": {"2": 1600}}}, Fraction(6 * 8 + 2 * 16, 8)),
+        ({**WILD, "paytable": {"W": {"3": 800}}}, 1),
         (
             {**FREE, "free_spins": {"awards": {}}, "modes": {"base": {"free_spins": 2}}},
             Fraction(2 * 107, 2700),
@@ -232,3 +235,7 @@ def test_a_jackpots_chance_is_rounded_for_the_player_and_is_at_most_one():
     assert (words, engine.jackpots["j"].chance(900, 32)) == (2**32 // 3 + 1, 1)
     assert engine.jackpot_odds(Strategy({})).chance == 1 - (1 - Fraction(words, 2**32)) / 2
     assert played(engine, 2**31, words - 1, 0, 0, 0).jackpots == ["k"]
+
+
+def test_wilds_alone_are_no_cluster():
+    assert list(wins.in_clusters([["W", "W"], ["W", "B"]], PAYS, ["W"])) == []

@@ -1,13 +1,17 @@
 """Each side of every limit on a profile's rules and a bet's parameters."""
 
+from types import SimpleNamespace
+
 import pytest
 
+from rounds.core import forms
 from rounds.core.forms import Invalid
 from rounds.core.seeds import Pair
 from rounds.core.values import MAX_INTEGER
-from rounds.engines import table_rows
+from rounds.engines import plugins, table_rows
+from rounds.engines.crash import Crash
 from rounds.engines.interface import Play
-from rounds.engines.registry import check_rules, load_engine
+from rounds.engines.registry import check_rules, comparable_rules, load_engine
 from tests.rounds.test_reels import BASIC, FREE
 from tests.rounds.test_solo_engines import KENO, PLINKO
 
@@ -38,6 +42,12 @@ def declared(**figures):
 
 def bands(starts, share):
     return declared(bands=[{"from_x100": start, "share": share} for start in starts])
+
+
+def table(weight):
+    return "table", {
+        "modes": {"base": {"cost_x100": 1, "rows": [{"weight": weight, "payout_x100": 1}]}}
+    }
 
 
 def keno(picks, **rules):
@@ -102,6 +112,8 @@ def plinko(rows):
         (slot(**HOLD), slot(hold_and_win=HOLD["hold_and_win"] | {"values": {}})),
         (slot(cascades={"multipliers": [2]}), slot(cascades={"multipliers": []})),
         (jackpots(10), jackpots(11)),
+        (table(1), table(0)),
+        (table(1), ("table", {"modes": {}})),
     ],
 )
 def test_rules_are_taken_up_to_a_limit_and_refused_past_it(taken, refused):
@@ -172,3 +184,22 @@ def test_a_table_is_refused_with_its_place(content, cause, monkeypatch):
     assert [row.bonus for row in rows] == [True, False]
     with pytest.raises(Invalid, match=cause):
         table_rows.read_rows(content)
+
+
+@pytest.mark.parametrize("found", [len, dict, Crash])
+def test_a_plug_in_must_be_an_engine_for_solo_bets(found, monkeypatch):
+    point = SimpleNamespace(value="here", load=lambda: found)
+    monkeypatch.setattr(plugins, "entry_points", lambda **_: [point])
+    assert "not an engine for solo bets" in load_engine(f"{found.__name__}@1", {}).reason
+
+
+def test_a_plug_ins_rules_are_compared_as_they_are_written():
+    assert [comparable_rules("x@1", rules) for rules in ({}, {"a": 1})] == [None, {"a": 1}]
+
+
+def test_a_plug_in_that_fails_on_its_rules_is_unavailable_but_a_built_in_one_raises(monkeypatch):
+    monkeypatch.setattr(plugins, "find", lambda name: Crash)
+    monkeypatch.setattr(forms, "read", lambda form, rules: 1 / 0)
+    assert "ZeroDivisionError" in load_engine("x@1", {}).reason
+    with pytest.raises(ZeroDivisionError):
+        load_engine("crash", {})
