@@ -45,13 +45,16 @@ def record(
     receipt: Receipt | None = None,
     file: str | None = None,
 ) -> Receipt:
-    """Each batch is its own commit, so what was interrupted can simply be sent again."""
     receipt = receipt or Receipt()
-    drafts = accepted(items, receipt, file=file)
+    append_drafts(ledger, accepted(items, receipt, file=file), sender, receipt)
+    return receipt
+
+
+def append_drafts(ledger: Ledger, drafts: Iterator[Draft], sender: str, receipt: Receipt) -> None:
+    """Each batch is its own commit, so what was interrupted can simply be sent again."""
     batches = iter(lambda: appending.wrap_all(list(islice(drafts, BATCH_EVENTS)), sender), [])
     for fates in streaming.append_each(ledger, batches, essence):
         receipt.count(fates)
-    return receipt
 
 
 def accepted(

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, Any
 
-from ledger import appending
 from ledger.appending import Fate
 from ledger.models import Ledger
 from rounds import queries, recording
 from rounds.core.decoding import decode_json
-from rounds.core.identity import differences, essence
+from rounds.core.identity import differences
 from rounds.core.money import Currencies
 from rounds.core.stored import decode_event
 from rounds.importing.forecasting import Forecast
@@ -48,9 +47,7 @@ def record(
     passed = Screening(ledger.name, queries.currencies(ledger), vet, outcome).passed(
         offer, refused_to
     )
-    for batch in _batches(passed):
-        wrapped = appending.wrap_all([each.draft for each in batch], sender)
-        outcome.receipt.count(appending.append(ledger, wrapped, essence))
+    recording.append_drafts(ledger, (each.draft for each in passed), sender, outcome.receipt)
     return outcome
 
 

@@ -24,6 +24,7 @@ SHARE_OF_CALLS = 1 / 5  # Of the places that call the storage, those that fail i
 _ROOT = f"{Path(cli.__file__).parent.parent}/"
 _OURS = tuple(f"{_ROOT}{app}/" for app in ("audit", "rounds", "ledger"))
 _EVERY, _RETRY_AFTER = timedelta(seconds=1.5), timedelta(seconds=0.2)
+_FATES = [*["refused", "lost before", "lost after"] * 3, "killed after"]
 _WRITES = ("INSERT", "UPDATE", "DELETE", "COPY")
 
 _execute, _now, _calls = psycopg.Cursor.execute, timezone.now, Counter()
@@ -63,9 +64,7 @@ def fate(call):
     dice = Random(f"{SEED} {site}")
     is_chosen = dice.random() < SHARE_OF_CALLS and _calls[site] == dice.choice([1, 1, 2])
     if is_chosen and is_first("failed calls", site):
-        return dice.choices(["refused", "lost before", "lost after", "killed after"], [3, 3, 3, 1])[
-            0
-        ]
+        return dice.choice(_FATES)
     return None
 
 

@@ -124,9 +124,8 @@ class _Drill:
             options = {"batch_size": 10, "give_up_after_seconds": 120}
             with Client(self._stack.url, self._ground.token, **options) as client:
                 for event in events:
-                    if (
-                        crc32(event["id"].encode()) % CLIENTS == number
-                    ):  # A conflict's two stay in order.
+                    # By id, so that a conflict's two events stay in order.
+                    if crc32(event["id"].encode()) % CLIENTS == number:
                         client.send(event)
                         time.sleep(0.01)  # So that the workers are at it when the fault comes.
 
