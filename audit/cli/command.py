@@ -5,8 +5,9 @@ from audit import pipeline
 from ledger.cli.command import RoundbookCommand
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
-from rounds.core.forms import Invalid
+from rounds.core.forms import Invalid, suggestion
 from rounds.core.values import read_name, read_time
+from rounds.models import Game
 
 
 class AuditCommand(RoundbookCommand):
@@ -21,6 +22,13 @@ class AuditCommand(RoundbookCommand):
     def remark_if_behind(self, ledger: Ledger) -> None:
         if not pipeline.is_caught_up(ledger):
             self.terminal.remark("Some events are not audited yet. `roundbook audit` catches up.")
+
+    def remark_if_unknown(self, ledger: Ledger, game: str | None) -> None:
+        """A mistyped game gets an empty listing, which looks like good news."""
+        games = Game.objects.filter(ledger=ledger).values_list("name", flat=True)
+        if game is not None and game not in games:
+            nearest = suggestion(game, games)
+            self.terminal.remark(f"No game {game!r} is certified or configured{nearest}.")
 
 
 def add_as_of(parser: ArgumentParser) -> None:

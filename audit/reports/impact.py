@@ -9,6 +9,8 @@ from audit.core.tables import Column, Holds, Row
 from audit.core.traits import Trait
 from audit.core.wording import moment
 from audit.reports.scope import TEN_YEARS, Contents, Report, Scope, about_bet
+from ledger.core.errors import NotFound
+from rounds.core.forms import suggestion
 
 _AMOUNTS = (
     Column("underpaid", "Underpaid", Holds.AMOUNT),
@@ -36,10 +38,23 @@ _NOTES = (
 
 
 def _contents(scope: Scope) -> Contents:
+    _refuse_unknown_names(scope)
     if scope.options.get("by") == "bet":
         return Contents(_BY_BET, _mispaid(scope), _NOTES)
     players = _by_player(_mispaid(scope))
     return Contents(_BY_PLAYER, players, [*_in_all(scope, players), *_NOTES])
+
+
+def _refuse_unknown_names(scope: Scope) -> None:
+    """A mistyped one would get a clean report."""
+    build, profile = scope.options.get("build"), scope.options.get("profile")
+    catalogues = [scope.past.catalogue(game) for game in scope.games() if build or profile]
+    profiles = {name for catalogue in catalogues for name in catalogue.profiles}
+    if profile and profile not in profiles:
+        raise NotFound(f"There is no profile {profile!r}{suggestion(profile, sorted(profiles))}.")
+    builds = {name for catalogue in catalogues for name in catalogue.builds}
+    if build and build not in builds and not scope.past.has_bets_of_build(build, scope.game):
+        raise NotFound(f"There is no build {build!r}{suggestion(build, sorted(builds))}.")
 
 
 def _mispaid(scope: Scope) -> Iterator[Row]:

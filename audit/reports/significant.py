@@ -8,7 +8,7 @@ from audit.core.certifications import told
 from audit.core.tables import Column, Holds, Row
 from audit.core.traits import LARGE_MULTIPLE, Trait
 from audit.reports.scope import Contents, Report, Scope, about_bet
-from ledger.core.errors import Refusal
+from ledger.core.errors import NotFound, Refusal
 
 COLUMNS = (
     Column("at", "Time", Holds.TIME),
@@ -29,6 +29,8 @@ def _contents(scope: Scope) -> Contents:
     large, currency = scope.options.get("large_win"), scope.options.get("currency")
     if (large is None) != (currency is None):
         raise Refusal("The amount of a large win and its currency go together.")
+    if currency and not scope.past.knows_currency(currency):
+        raise NotFound(f"There is no currency {currency!r}. Codes are matched with their case.")
     traits = Trait.VOID | Trait.JACKPOT | Trait.LARGE_WIN
     bets = scope.past.bets_with(traits, scope.window, scope.game, paid_from=large)
     of_play = (row for judged in bets for row in _of_play(judged, large, currency))

@@ -105,6 +105,16 @@ class Past:
             {e.currency: e.decimals for e in latest if isinstance(e, CurrencyDeclared)}
         )
 
+    def knows_currency(self, code: str) -> bool:
+        return self.currencies().decimals(code) is not None or self._bets(currency=code).exists()
+
+    def has_bets_of_build(self, build: str, game: str | None) -> bool:
+        bets = self._bets(game=game) if game else self._bets()
+        if bets.filter(build=build).exists():
+            return True
+        mixed = self._judged(bets.filter(has_other_builds=True).values_list("id", flat=True))
+        return any(build in judged.case.history.builds for judged in mixed)
+
     def case(self, case: BetCase) -> BetCase | None:
         """None if nothing of it had been recorded."""
         if not (entries := self._entries(case.history)):
@@ -135,6 +145,10 @@ class Past:
         ids = list(self._bets_of(row).values_list("id", flat=True))
         lines = filter(None, map(sums.line_of, self._judged(ids)))
         return Sums(takings=sums.add_up(reader_of(self.catalogue(row.game)), lines).takings)
+
+    def _bets(self, **wanted: object) -> QuerySet[Bet]:
+        before = id_for(self.ledger.pk, self.size)
+        return Bet.objects.filter(ledger=self.ledger, id__lt=before, **wanted)
 
     def _bets_of(self, row: HourSums) -> QuerySet[Bet]:
         return Bet.objects.filter(**hours.within(row), id__lt=id_for(self.ledger.pk, self.size))

@@ -209,11 +209,32 @@ def test_what_cannot_be_reported_is_refused(book, command, api, monkeypatch):
     for arguments, cause in [
         (["--checkpoint", "3"], "No checkpoint of main was signed at 3"),
         (["--game", "crsh"], "the nearest is crash"),
+        (["--build", "1.1"], "There is no build '1.1'; the nearest is 1"),
+        (["--profile", "q"], "There is no profile 'q'; the nearest is"),
         (["--each", "day"], "does not take each"),
         (["-o", "a.doc"], "must end in"),
     ]:
         ran = command("report", "impact", *arguments)
         assert (ran.status, cause in ran.err) == (2, True)
+
+
+def test_a_build_or_currency_is_known_if_any_bet_has_it(book, command):
+    placed, settled = crash.bet(200, currency="GEM", build="7"), crash.settled(200, build="8")
+    book.record(*crash.certified(), *ROUND, placed, settled)
+
+    def statuses(*arguments, names):
+        return [command("report", *arguments, name).status for name in names]
+
+    assert statuses("impact", "--build", names="1789") == [0, 0, 0, 2]
+    large_win = ["significant", "--large-win", 5, "--currency"]
+    assert statuses(*large_win, names=["GEM", "USD", "gem"]) == [0, 0, 2]
+
+
+@pytest.mark.parametrize("listing", ["findings", "alerts", "rtp"])
+def test_a_listing_says_that_its_game_is_unknown(book, command, listing):
+    book.audit(*crash.certified())
+    assert command(listing, "--game", "crash").err == ""
+    assert "the nearest is crash" in command(listing, "--game", "crsh").err
 
 
 def test_impact_has_what_can_be_claimed_and_takes_no_payment_of_it_for_a_fault(book, report):

@@ -30,6 +30,7 @@ class Command(AuditCommand):
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         self.remark_if_behind(ledger)
+        self.remark_if_unknown(ledger, options.game)
         rows = self._decided(ledger, options) or self._listed(ledger, options)
         if options.json:
             self.terminal.json_list(alert.as_json() for alert in rows)

@@ -76,6 +76,7 @@ class Command(RoundbookCommand):
         show_findings(self.terminal, found, queries.currencies(ledger))
         say()
         show_alerts(self.terminal, alerts.open_alerts(ledger).exclude(metric="findings"))
+        say("Each game's findings are one more alert.")
         say()
         underpaid = found.filter(kind="payout_wrong").values_list("game", "subject")
         self._suggest({game: s.removeprefix("bet:") for game, s in underpaid}, options.ledger)

@@ -28,6 +28,7 @@ class Command(AuditCommand):
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         self.remark_if_behind(ledger)
+        self.remark_if_unknown(ledger, options.game)
         if options.set_aside:
             return self._show_set_aside(ledger)
         wanted = {name: value for name in ("game", "kind") if (value := getattr(options, name))}

@@ -10,6 +10,12 @@ from ledger.cli.command import positive
 from ledger.models import Ledger
 from rounds import queries
 
+_HEADINGS = (
+    *("Game", "Plays>", "Staked>"),
+    *("RTP>", "In theory>", "Classic>", "Weighted>"),
+    *("SD>", "SD in theory>"),
+)
+
 
 class Command(AuditCommand):
     help = "Actual against theoretical RTP over a window, with the classic tolerance"
@@ -36,6 +42,7 @@ class Command(AuditCommand):
     def run(self, options: Namespace) -> None:
         ledger = self.ledger(options)
         self.remark_if_behind(ledger)
+        self.remark_if_unknown(ledger, options.game)
         window = Window.of(options.first, options.last, options.days)
         if options.checks:
             return self._show_checks(ledger, window, options.game)
@@ -47,22 +54,13 @@ class Command(AuditCommand):
         self.terminal.say(f"From {window.first} to {window.last}, UTC", "bold")
         show = queries.currencies(ledger).show
         self.terminal.table(
-            [
-                "Game",
-                "Plays>",
-                "Staked>",
-                "RTP>",
-                "Theory>",
-                "Classic>",
-                "Weighted>",
-                "SD>",
-                "Theory>",
-            ],
+            _HEADINGS,
             (_row(row, show(int(row["staked"]), row["currency"]), options) for row in rows),
         )
         return self.terminal.say(
-            "These figures only describe: * marks one outside its 95% tolerance, as honest games "
-            "often are. `roundbook alerts` has the verdict."
+            "Theory allows for each bet's floor and cap. These figures only describe: * marks one "
+            "outside its 95% tolerance, as honest games often are. `roundbook alerts` has the "
+            "verdict."
         )
 
     def _show_checks(self, ledger: Ledger, window: Window, game: str | None) -> None:
@@ -88,7 +86,8 @@ class Command(AuditCommand):
 
 
 def _row(row: dict[str, Any], staked: str, options: Namespace) -> list[str]:
-    label = " ".join(filter(None, [row["game"], options.each and row["period"], row["slice"]]))
+    slice_ = row["slice"] or (options.by != "game" and f"(no {options.by})")
+    label = " ".join(filter(None, [row["game"], options.each and row["period"], slice_]))
     tolerances = [
         f"±{row[f'{kind}tolerance_percent']:.2f}{' ' if row[f'within_{kind}tolerance'] else '*'}"
         for kind in ("", "weighted_")
