@@ -1,7 +1,8 @@
 """Reads decoded JSON into annotated structs, and names the field and the cause when it cannot.
 
-A field's annotation says how it is read: `Annotated[int, Kind(read)]`, a `Literal`, another
-struct, a `tuple[X, ...]`, a `dict[K, V]` or a union of those. `null` means absent.
+A field's annotation says how it is read: `Annotated[int, Kind(read)]`, a bare `int`, `str` or
+`bool`, a `Literal`, another struct, a `tuple[X, ...]`, a `dict[K, V]`, or a union of a struct and
+one of the others. `null` means absent.
 """
 
 import json
@@ -20,6 +21,7 @@ Reader = Callable[[Any], Any]
 S = TypeVar("S", bound=msgspec.Struct)
 
 _LONGEST_QUOTE = 60
+_BARE = {int: "an integer", str: "text in quotes", bool: "true or false"}
 
 
 class Invalid(Refusal):
@@ -34,6 +36,10 @@ class Invalid(Refusal):
     def __str__(self) -> str:
         place = "".join(f"[{part}]" if type(part) is int else f".{part}" for part in self.path)
         return f"{place.removeprefix('.')} {self.cause}".strip()
+
+
+class UnreadableType(TypeError):
+    """The fault is in a struct's annotations, and not in what was sent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,20 +90,37 @@ def alternatives(annotation: Any) -> list[Any]:
 @cache
 def reader_for(annotation: Any) -> Reader:
     options = alternatives(annotation)
-    if len(options) > 1:
+    if len(options) == 2 and _is_struct(options[1]):
         return _object_or_other(options)
-    [annotation] = options
+    if len(options) == 1:
+        [annotation] = options
     origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        kind: Kind = arguments[-1]
+    if origin is Annotated and isinstance(kind := arguments[-1], Kind):
         return kind.read
+    if annotation in _BARE:
+        return _bare(annotation)
     if origin is Literal:
         return _one_of(arguments)
-    if origin is tuple:
+    if origin is tuple and arguments[1:] == (...,):
         return _list_of(reader_for(arguments[0]))
     if origin is dict:
         return _mapping_of(*map(reader_for, arguments))
-    return _struct(annotation)
+    if _is_struct(annotation):
+        return _struct(annotation)
+    raise UnreadableType(f"a field cannot be of the type {annotation}")
+
+
+def _is_struct(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
+
+
+def _bare(wanted: type) -> Reader:
+    def read_bare(value: object) -> object:
+        if type(value) is not wanted:
+            raise Invalid(f"must be {_BARE[wanted]}, not {quote(value)}")
+        return value
+
+    return read_bare
 
 
 def _object_or_other(options: list[Any]) -> Reader:
@@ -109,7 +132,7 @@ def _object_or_other(options: list[Any]) -> Reader:
 def _one_of(choices: tuple[str, ...]) -> Reader:
     def read_choice(value: object) -> object:
         if value not in choices:
-            raise Invalid(f"must be one of {', '.join(choices)}, not {quote(value)}")
+            raise Invalid(f"must be one of {', '.join(map(str, choices))}, not {quote(value)}")
         return value
 
     return read_choice

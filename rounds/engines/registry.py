@@ -71,4 +71,5 @@ def _build(name: str, rules: Rules) -> Engine | Unavailable:
     except Exception as error:
         if name in ENGINES:
             raise
-        return Unavailable(f"the plug-in {name} failed on its rules ({type(error).__name__})")
+        cause = error if isinstance(error, forms.UnreadableType) else type(error).__name__
+        return Unavailable(f"the plug-in {name} failed on its rules ({cause})")

@@ -1,7 +1,9 @@
 """Each side of every limit on a profile's rules and a bet's parameters."""
 
 from types import SimpleNamespace
+from typing import Literal
 
+import msgspec
 import pytest
 
 from rounds.core import forms
@@ -10,7 +12,7 @@ from rounds.core.seeds import Pair
 from rounds.core.values import MAX_INTEGER
 from rounds.engines import plugins, table_rows
 from rounds.engines.crash import Crash
-from rounds.engines.interface import Play
+from rounds.engines.interface import Engine, Play
 from rounds.engines.registry import check_rules, comparable_rules, load_engine
 from tests.rounds.test_reels import BASIC, FREE
 from tests.rounds.test_solo_engines import KENO, PLINKO
@@ -191,6 +193,31 @@ def test_a_plug_in_must_be_an_engine_for_solo_bets(found, monkeypatch):
     point = SimpleNamespace(value="here", load=lambda: found)
     monkeypatch.setattr(plugins, "entry_points", lambda **_: [point])
     assert "not an engine for solo bets" in load_engine(f"{found.__name__}@1", {}).reason
+
+
+def plug_in_with_a_rule(annotation, value, monkeypatch):
+    engine = msgspec.defstruct("Wheel", [("rule", annotation)], bases=(Engine,), kw_only=True)
+    monkeypatch.setattr(plugins, "find", lambda name: engine)
+    return load_engine("acme.wheel@1", {"rule": value})
+
+
+@pytest.mark.parametrize(
+    ("annotation", "right", "wrong", "cause"),
+    [
+        (int, -2, True, "rule must be an integer, not true"),
+        (bool | None, True, 1, "rule must be true or false, not 1"),
+        (dict[str, str], {"a": "b"}, {"a": 1}, "rule.a must be text in quotes, not 1"),
+        (Literal[1, 2], 2, 3, "rule must be one of 1, 2, not 3"),
+    ],
+)
+def test_a_plug_ins_rule_may_be_of_a_bare_type(annotation, right, wrong, cause, monkeypatch):
+    assert plug_in_with_a_rule(annotation, right, monkeypatch).rule == right
+    assert cause in plug_in_with_a_rule(annotation, wrong, monkeypatch).reason
+
+
+@pytest.mark.parametrize("annotation", [float, list[int], tuple[int, str], int | str])
+def test_a_type_that_no_rule_may_have_is_named(annotation, monkeypatch):
+    assert f"the type {annotation}" in plug_in_with_a_rule(annotation, 1, monkeypatch).reason
 
 
 def test_a_plug_ins_rules_are_compared_as_they_are_written():
