@@ -59,12 +59,23 @@ def known_headings(row: Sequence[str]) -> int:
 
 def assign_roles(headings: Sequence[str]) -> dict[str, str]:
     """By role, the heading that seems to have it."""
-    by_stem = {_stem(heading): heading for heading in reversed(headings) if "{" not in heading}
+    by_stem = _by_stem(headings)
     found = {
         role: [by_stem[stem] for stem in stems.split() if stem in by_stem]
         for role, stems in _HEADINGS.items()
     }
     return {role: candidates[0] for role, candidates in found.items() if candidates}
+
+
+def date_and_time(heading: str, headings: Sequence[str]) -> tuple[str, str] | None:
+    """A pair such as "Bet date" and "Bet time", given either of them."""
+    by_stem, stem = _by_stem(headings), _stem(heading)
+    date, time = (by_stem.get(stem.replace(*swap)) for swap in (("time", "date"), ("date", "time")))
+    return (date, time) if date and time and date != time else None
+
+
+def _by_stem(headings: Sequence[str]) -> dict[str, str]:
+    return {_stem(heading): heading for heading in reversed(headings) if "{" not in heading}
 
 
 def _stem(heading: str) -> str:

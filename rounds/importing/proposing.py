@@ -9,7 +9,13 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from rounds.core.forms import Invalid
-from rounds.importing.column_roles import MOVEMENTS, STATUSES, assign_roles, known_headings
+from rounds.importing.column_roles import (
+    MOVEMENTS,
+    STATUSES,
+    assign_roles,
+    date_and_time,
+    known_headings,
+)
 from rounds.importing.conditions import value_key
 from rounds.importing.rows import as_rows
 from rounds.importing.shipped import shipped_maps
@@ -24,6 +30,7 @@ _ROWS_SAMPLED = 200
 _MOST_VALUES_LISTED = 20
 _IN_SMALLEST_UNITS = re.compile(r"cents?\W*$|\Wcents?\W|pence|minor|x100\W*$")
 _MINUS = re.compile(r"[^0-9]*[-−(]")
+_TIME_OF_DAY = re.compile(r"\s*\d\d?:\d\d")
 _POSITIVE = 'sign = "positive"'
 _QUESTIONS = {
     "--dates": '# dates = "dmy"   # TO DO: or mdy, unix, unix-ms or serial.',
@@ -204,18 +211,26 @@ class _Draft:
     def _line(
         self, field: str, *roles: str, example: str = "{?}", options: Sequence[str] = ()
     ) -> str:
-        heading = next((self._roles[role] for role in roles if role in self._roles), None)
-        if heading is None:
+        headings = next(filter(None, map(self._columns, roles)), None)
+        if headings is None:
             value = _with_options(_toml(example), options)
             return f"# {field} = {value}   # TO DO: no column seems to hold it."
-        self._used.add(heading)
-        if _IN_SMALLEST_UNITS.search(heading_key(heading)):
+        self._used.update(headings)
+        if _IN_SMALLEST_UNITS.search(heading_key(headings[0])):
             options = [*options, "whole = true"]
-        return f"{field} = {_with_options(_template(heading), options)}"
+        return f"{field} = {_with_options(_template(*headings), options)}"
+
+    def _columns(self, role: str) -> Sequence[str]:
+        """One heading, or two for a moment whose time of day has a column of its own."""
+        if role not in self._roles:
+            return []
+        pair = date_and_time(self._roles[role], self._headings)
+        times = (row.get(heading_key(pair[1]), "") for row in self._rows if pair)
+        return pair if pair and any(map(_TIME_OF_DAY.match, times)) else [self._roles[role]]
 
     def _cells(self, role: str) -> list[str]:
-        key = heading_key(self._roles[role]) if role in self._roles else None
-        cells = (row.get(key, "") for row in self._rows if key is not None)
+        keys = list(map(heading_key, self._columns(role)))
+        cells = (" ".join(row.get(key, "") for key in keys) for row in self._rows)
         return [cell for cell in cells if value_key(cell) not in ("", "null", "-")]
 
     def _values(self, role: str, meanings: dict[str, str]) -> dict[str, list[str]]:
@@ -230,8 +245,8 @@ def _with_options(value: str, options: Sequence[str]) -> str:
     return f"{{ value = {value}, {', '.join(options)} }}" if options else value
 
 
-def _template(heading: str) -> str:
-    return _toml(f"{{{heading}}}")
+def _template(*headings: str) -> str:
+    return _toml(" ".join(f"{{{heading}}}" for heading in headings))
 
 
 def _toml(text: str) -> str:

@@ -263,6 +263,20 @@ def test_a_proposal_works_once_its_questions_are_answered():
     assert (placed["stake"], settled["payout"], placed["player"][:2]) == (37, 45, "p-")
 
 
+@pytest.mark.parametrize(
+    ("headings", "time", "at"),
+    [
+        (["Date", "Time"], "9:30", "{Date} {Time}"),
+        (["Bet date", "Bet time (UTC)"], "09:30:00", "{Bet date} {Bet time (UTC)}"),
+        (["Bet date", "Bet time"], "2026-03-01 09:30", "{Bet time}"),
+    ],
+)
+def test_a_proposal_joins_a_date_to_its_time_of_day(headings, time, at):
+    text = propose([as_csv([["Stake", "Win", *headings], [1, 2, "2026-03-01", time]])]).text
+    assert tomllib.loads(text)["every"]["at"] == at
+    assert "# zone =" in text
+
+
 def test_a_wallets_headings_get_an_event_for_each_kind_of_row():
     sample = shipped_maps()["wallet-bets"].sample
     assert propose([sample]).shipped == "wallet-bets"
