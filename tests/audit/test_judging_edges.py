@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from audit.core.corrections import claim, most_supported, shortfall
 from audit.core.evidence import packs, replaying
 from audit.core.rounds import Basis
+from audit.core.ties import tie_one_in
 from rounds.core.nonces import IN_SEQUENCE, NonceUse
 from rounds.core.parsing import parse_event
 from rounds.core.stored import Recorded
@@ -138,6 +140,8 @@ def limited(**limits):
         ([*MINES, mines.bet(seed=None, client_seed=None, nonce=None), RETURNED[1]], "unreplayable"),
         ([*MINES, mines.reveal(value="other"), *RETURNED], "faulty seed_mismatch"),
         ([*mines.certified(), SEED[1], *RETURNED], "faulty seed_misused"),
+        ([*mines.certified(), mines.commitment(0), SEED[1], *RETURNED], "verified"),
+        ([*mines.certified(), mines.commitment(1), SEED[1], *RETURNED], "faulty seed_misused"),
         ([*mines.certified(), SEED[0], mines.reveal(ms=0), *RETURNED], "verified"),
         ([*mines.certified(), SEED[0], mines.reveal(ms=-1), *RETURNED], "faulty seed_misused"),
         ([*MINES, *RETURNED, mines.bet(ms=1, stake=5)], "faulty event_repeated"),
@@ -261,3 +265,52 @@ def test_any_part_may_report_the_bonus(flags, bonus):
 def test_a_link_that_a_later_one_may_yet_put_right_is_no_basis_for_now():
     report = judge(*CRASH, *crash.round(link=LINKS[9]), *WON)
     assert report.judged.basis is Basis.REPORT_FOR_NOW
+
+
+@pytest.mark.parametrize(
+    ("closing", "missing", "supported", "claimed"),
+    [
+        ([], 0, 200, 200),
+        ([crash.settled(200)], 0, 200, 0),
+        ([crash.settled(199)], 1, 200, 1),
+        ([crash.settled(201)], 0, 200, 0),
+        ([crash.voided(100, 5)], 0, 100, 0),
+        ([crash.voided(90, END_MS + 1)], 10, 200, 110),
+        ([crash.settled(200, shown_payout=150)], 0, 200, 0),
+        ([crash.settled(200, shown_payout=900)], 0, 900, 700),
+        ([crash.settled(200, shown_payout=900, jackpot=50)], 0, 850, 650),
+        ([crash.settled(0), crash.settled(200, part=2, shown_payout=900)], 0, 900, 700),
+        ([crash.settled(50), crash.settled(150, part=2, shown_payout=900)], 0, 950, 750),
+        ([crash.settled(200, shown_payout=900), crash.voided(100, 60_000)], 0, 200, 100),
+    ],
+)
+def test_what_a_player_who_won_can_ask_for(closing, missing, supported, claimed):
+    judged = judge(*CRASH, *ROUND, crash.bet(200), *closing).judged
+    assert (shortfall(judged), most_supported(judged), claim(judged)) == (
+        missing,
+        supported,
+        claimed,
+    )
+
+
+def test_nothing_can_be_asked_for_where_no_due_is_known():
+    judged = judge(*ROUND, crash.bet(200), crash.settled(0)).judged
+    assert (judged.due, shortfall(judged), most_supported(judged)) == (None, 0, 0)
+
+
+def test_a_tie_is_given_its_odds():
+    def one_in(target_x100):
+        events = [*CRASH, *crash.unproven_round(200), crash.bet(target_x100)]
+        return tie_one_in(judge(*events).judged)
+
+    assert (one_in(200), one_in(199)) == (402, None)  # 1 / (99/199 − 99/200)
+    assert tie_one_in(judge(*MINES, *RETURNED).judged) is None
+
+
+def test_the_grace_period_starts_again_at_each_event():
+    events = [*MINES, RETURNED[0], mines.move(1, 0)]
+    cutoffs = moment(999), moment(1001)
+    assert [came_to(*events, cutoff=cutoff) for cutoff in cutoffs] == [
+        "pending",
+        "faulty unsettled",
+    ]

@@ -102,3 +102,13 @@ def test_a_hash_cannot_borrow_bytes_from_its_neighbour():
     left, right = some_leaves(2)
     root = merkle.node_hash(left, right)
     assert not merkle.proves_inclusion(left + right[:1], 0, 2, [right[1:]], root)
+
+
+def test_a_node_is_made_of_its_perfect_subtrees():
+    parts = merkle.subtrees(range(8, 15))
+    assert [part.leaves for part in parts] == [range(8, 12), range(12, 14), range(14, 15)]
+
+
+def test_a_frontier_with_a_hash_missing_is_refused():
+    with pytest.raises(ValueError, match="shorter"):
+        merkle.Frontier.from_bytes(3, bytes(32))
