@@ -3,6 +3,9 @@
 from fractions import Fraction
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
 
 from rounds.core.parsing import parse_event
 from rounds.core.seeds import Pair
@@ -21,6 +24,7 @@ from tests.support.scripts import CLIENT_SEED, SERVER_SEED, START, crash, mines,
 
 PAIR = Pair(SERVER_SEED.encode(), CLIENT_SEED, 2)  # Mines in 13, 16 and 22.
 WILD = {"reels": {"base": [{"strip": "A W"}] * 3}, "wilds": ["W"]}
+LENIENT = {"clock_tolerance_ms": 99}
 SAFE, MINE = mines.move(1, 0), mines.move(2, 13, won=False)
 
 
@@ -71,6 +75,13 @@ def flown(*orders, bust=200, target=None, started_at=START, rules=None, **play):
         (lambda: flown(crash.accepted(99, 0), started_at=None), 0, "never shows less"),
         (lambda: flown(crash.rejected(5), voided_at=moment(5)), 0, None),
         (lambda: flown(crash.rejected(4), voided_at=moment(5)), 100, "was rejected"),
+        (lambda: flown(crash.accepted(200, 10_001), bust=300, target=200), 200, "already reached"),
+        (lambda: flown(crash.accepted(200, 9902), bust=300, rules=LENIENT), 200, None),
+        (lambda: flown(crash.accepted(200, 9901), bust=300, rules=LENIENT), 198, "showed ×1.98"),
+        (lambda: flown(crash.rejected(9902), rules=LENIENT), 0, None),
+        (lambda: flown(crash.rejected(9901), rules=LENIENT), 198, "was rejected"),
+        (lambda: flown(crash.accepted(100, -99), rules=LENIENT), 100, None),
+        (lambda: flown(crash.accepted(100, -100), rules=LENIENT), 0, "before the round started"),
         (lambda: flown(crash.accepted(100, 1), rules={"growth": Fraction(100)}), 110, "×1.10"),
     ],
 )
@@ -82,7 +93,7 @@ def test_a_crash_order(outcome, due_x100, words):
 
 def test_a_tolerance_is_named_only_where_it_was_needed():
     for accepted_x100, is_named in ((199, False), (198, True)):
-        outcome = flown(crash.accepted(accepted_x100, 10_000), rules={"clock_tolerance_ms": 99})
+        outcome = flown(crash.accepted(accepted_x100, 10_000), rules=LENIENT)
         assert ("tolerance" in outcome.rulings[0].why) == is_named
 
 
@@ -105,6 +116,10 @@ def test_stakes_formula_at_its_lowest_and_highest_words(word, bust_x100):
         ([SAFE, MINE, mines.rejected(1999)], 9000, "every move so far had won"),
         ([SAFE, MINE, mines.rejected(2000)], 9000, None),
         ([SAFE, MINE, mines.accepted(0, 2001)], 9000, "but move 2 had lost"),
+        ([SAFE, mines.accepted(111, 1000)], 9000, None),
+        ([SAFE, mines.accepted(111, 999)], 9000, "came after the cashout"),
+        ([mines.move(1, 24)], 9000, None),
+        ([mines.move(1, 25)], 9000, "the cells are 0 to 24"),
         ([mines.move(1, 13)], 9000, "was reported won, but by the seed it lost"),
     ],
 )
@@ -132,6 +147,7 @@ def test_the_working_of_a_climb_can_be_redone_by_hand():
 
 
 def test_a_ladder_ends_at_its_last_step():
+    assert told(replayed(Ladder(max_steps=1), [SAFE])) == ""
     assert "past the last" in told(replayed(Ladder(max_steps=1), [SAFE, mines.move(2, 0)]))
 
 
@@ -159,6 +175,22 @@ def test_a_cluster_is_followed_in_all_four_directions():
     spiral = ["AAAAA", "BBBBA", "AAABA", "ABBBA", "AAAAA"]
     pays = {"A": list(range(26))}
     assert [win.length for win in wins.in_clusters(list(map(list, spiral)), pays, ())] == [17]
+
+
+@given(st.lists(st.lists(st.sampled_from("AB"), min_size=4, max_size=4), min_size=4, max_size=4))
+def test_clusters_are_the_regions_that_scipy_finds(columns):
+    regions, count = ndimage.label([[symbol == "A" for symbol in column] for column in columns])
+    found = wins.in_clusters(columns, {"A": list(range(17))}, ())
+    assert [win.length for win in found] == [(regions == n + 1).sum() for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("ms", "reading"),
+    [(-1, "t = -1 ms."), (0, "= 100, floored: ×1.00"), (10**6, "t = 1,000,000 ms.")],
+)
+def test_the_clock_is_read_out_only_while_it_runs(ms, reading):
+    [clock] = (step for step in flown(crash.rejected(ms)).steps() if step.label == "Clock")
+    assert clock.text.endswith(reading)
 
 
 def test_a_win_is_named_for_its_line_and_for_the_symbol_where_wilds_pay_the_same():
