@@ -249,6 +249,10 @@ def test_a_finding_is_dated_by_the_placing_though_a_posting_came_first():
     assert finding.at == moment(5)
 
 
+def test_a_bet_has_a_player_only_once_it_is_placed():
+    assert [judge(*MINES, *events).player for events in (RETURNED, RETURNED[1:])] == ["alice", None]
+
+
 def test_a_reveal_that_is_not_hex_opens_no_commitment_to_bytes():
     seed = [mines.commitment(hashed_as="bytes"), mines.reveal(value=SERVER_SEED + "z")]
     assert came_to(*mines.certified(), *seed, *RETURNED) == "faulty seed_mismatch"

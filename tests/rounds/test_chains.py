@@ -74,6 +74,11 @@ def test_a_changed_nonces_neighbours_are_enough_to_find_every_changed_gap(before
     assert {nonce: updated[nonce] for nonce in after} == gaps(after)
 
 
+def test_nonces_are_looked_up_a_run_at_a_time_and_only_neighbours_are_revised():
+    assert runs([7, 1, 2, 3, 5]) == [(1, 3), (5, 5), (7, 7)]
+    assert list(affected([1, 4, 9, 12], [4])) == [(4, 1), (9, 4)]
+
+
 def test_each_link_is_hashed_from_the_nearest_that_is_known():
     true = links("text")
     known, costs = chain(true[0], length=29), []

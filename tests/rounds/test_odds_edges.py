@@ -119,6 +119,8 @@ def test_figures_are_shown_exactly_or_marked_as_cut():
     shown = [money.decimal(Fraction(1, n), 3) for n in (8, 16, 3)]
     assert shown == ["0.125", "0.062…", "0.333…"]
     assert money.Currencies({"EUR": 3}).show(1234, "EUR") == "1.234 EUR"
+    shown = [money.Currencies().show(5, code) for code in ("JPY", "GEM", None)]
+    assert shown == ["5 JPY", "5 units of GEM", "5 units"]
 
 
 def test_plinko_weighs_each_slot_by_its_paths():
