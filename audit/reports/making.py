@@ -16,7 +16,6 @@ REPORTS: dict[str, Report] = {
     for each in (performance, significant, checks, impact, unfinished, disputes)
 }
 _COMMON = ("first", "last", "game", "checkpoint")
-_AS_ASKED = {"first": "from", "last": "to", "large_win": "large win"}
 
 
 class Issued(NamedTuple):
@@ -62,7 +61,7 @@ def make(ledger: Ledger, name: str, asked: Mapping[str, Any], *, patient: bool =
         notes = [f"{len(past.set_aside):,} bets could not be judged, and are left out.", *notes]
 
     settled = {**asked, **window._asdict(), "checkpoint": coverage.name}
-    again = ", ".join(f"{_AS_ASKED.get(key, key)} {settled[key]}" for key in sorted(settled))
+    again = ", ".join(f"{key} {value}" for key, value in sorted(settled.items()))
     notes = [report.about, *notes, *coverage.notes(), f"To reproduce it, ask for: {again}."]
     title = f"{report.title}, {f'{game}, ' if game else ''}{window.first} to {window.last} UTC"
     stem = f"{ledger.name}-{name}-{window.first}-{window.last}-at-{coverage.name}"
