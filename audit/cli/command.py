@@ -1,13 +1,12 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from datetime import datetime
 
-from audit import pipeline
+from audit import certificates, pipeline
 from ledger.cli.command import RoundbookCommand
 from ledger.core.errors import Refusal
 from ledger.models import Ledger
 from rounds.core.forms import Invalid, suggestion
 from rounds.core.values import read_name, read_time
-from rounds.models import Game
 
 
 class AuditCommand(RoundbookCommand):
@@ -25,8 +24,7 @@ class AuditCommand(RoundbookCommand):
 
     def remark_if_unknown(self, ledger: Ledger, game: str | None) -> None:
         """A mistyped game gets an empty listing, which looks like good news."""
-        games = Game.objects.filter(ledger=ledger).values_list("name", flat=True)
-        if game is not None and game not in games:
+        if game is not None and game not in (games := certificates.game_names(ledger)):
             nearest = suggestion(game, games)
             self.terminal.remark(f"No game {game!r} is certified or configured{nearest}.")
 

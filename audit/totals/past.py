@@ -151,7 +151,7 @@ class Past:
         return Bet.objects.filter(ledger=self.ledger, id__lt=before, **wanted)
 
     def _bets_of(self, row: HourSums) -> QuerySet[Bet]:
-        return Bet.objects.filter(**hours.within(row), id__lt=id_for(self.ledger.pk, self.size))
+        return self._bets(**hours.within(row))
 
     def _judged(self, ids: Iterable[int]) -> Iterator[JudgedBet]:
         remaining = (id_ for id_ in ids if id_ not in self.set_aside)

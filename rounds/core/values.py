@@ -82,12 +82,6 @@ def read_hash(value: object) -> str:
     return value.lower()
 
 
-def read_flag(value: object) -> bool:
-    if type(value) is not bool:
-        raise Invalid(f"must be true or false, not {quote(value)}")
-    return value
-
-
 def read_decimal(value: object) -> str:
     """Kept as written, since its last digit says how exact a claim is."""
     if type(value) is not str or not _DECIMAL.fullmatch(value):
@@ -182,7 +176,7 @@ Names = Annotated[tuple[str, ...], Kind(_read_names, {"type": "array", "items": 
 Text = Annotated[str, Kind(read_text, {"type": "string", "maxLength": MAX_TEXT_BYTES})]
 Time = Annotated[datetime, Kind(read_time, {"type": "string", "format": "date-time"})]
 Hash = Annotated[str, Kind(read_hash, {"type": "string", "pattern": f"^{_HASH.pattern}$"})]
-Flag = Annotated[bool, Kind(read_flag, {"type": "boolean"})]
+Flag = Annotated[bool, Kind(reader_for(bool), {"type": "boolean"})]
 Figure = Annotated[str, Kind(read_decimal, _DECIMAL_SCHEMA)]
 Count = Annotated[int, integer()]
 Ordinal = Annotated[int, integer(1)]
